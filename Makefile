@@ -1,0 +1,45 @@
+# Each target installs what it needs into .venv first.
+
+BIN := .venv/bin
+LOCK := requirements/dev.txt
+OPTIMUM_LOCK := components/quantgate_components/quantize/onnx/optimum-requirements.txt
+# A pyenv shim can be on the PATH and not work here, so uv is tried, not looked for.
+FETCH_UV := $(if $(shell uv --version 2>/dev/null),,.tools/bin/uv)
+UV := $(or $(FETCH_UV),uv)
+# PyPI's torch for Linux brings 5 GB of CUDA. `make install TORCH=cpu` takes PyTorch's own CPU build.
+SYNC := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python $(if $(TORCH),--torch-backend $(TORCH))
+COMPILE := $(UV) pip compile --quiet --universal --upgrade --python-version 3.14 --no-header --no-annotate
+
+.PHONY: install demo test lint pipeline lock
+
+install: .venv/installed
+
+demo: .venv/installed
+	$(BIN)/python examples/demo.py
+
+test: .venv/installed
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+pipeline: .venv/installed
+	$(BIN)/python -m quantgate_pipelines.pipeline pipelines/compiled/quantgate.yaml
+
+# The CUDA packages are left for torch to ask for, so that the CPU build does not bring them.
+lock: $(FETCH_UV)
+	$(COMPILE) pyproject.toml --all-extras --group dev | grep -Ev '^(nvidia-|cuda-|triton)' > $(LOCK)
+	echo 'optimum[onnxruntime]' | $(COMPILE) - | grep -Ev '^(nvidia-|cuda-|triton)' > $(OPTIMUM_LOCK)
+
+.venv/installed: pyproject.toml $(LOCK) | $(FETCH_UV)
+	@echo "Installing into .venv"
+	@$(UV) venv --quiet --allow-existing .venv
+	@$(SYNC) --requirements $(LOCK) --editable .
+	@touch $@
+
+# From the root folder, because .python-version may name a Python that only uv can supply.
+.tools/bin/uv:
+	cd / && python3 -m pip install --quiet --disable-pip-version-check --target "$(CURDIR)/.tools" uv

@@ -1,0 +1,1 @@
+"""The texts that calibrate and judge a candidate."""

@@ -1,0 +1,1 @@
+"""Turn a released artifact into Kubernetes resources."""

@@ -1,0 +1,1 @@
+"""Judge candidates against the source, and pick the fastest that passes."""

@@ -1,0 +1,96 @@
+"""The candidate step: quantize by one recipe, and score the result on the selection rows."""
+
+import asyncio
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from quantgate_components import files
+from quantgate_components.gate.results import CANDIDATE, CONVERSION, MODEL, Candidate, Conversion
+from quantgate_components.plan import PLAN, Plan
+from quantgate_components.quantize.recipes import RECIPES
+from quantgate_runtime.errors import QuantgateError
+
+
+def build_candidate(recipe: str, planned: Path, reference: Path, converted: Path, out: Path) -> Candidate:
+    """Work in a child process, so that a crash is this candidate's result and not the run's."""
+    if files.load(Conversion, converted, CONVERSION).outcome != "pass":
+        problem = "It was not built, because the unquantized conversion differs from the source."
+        candidate = Candidate(recipe=recipe, outcome="fail", problem=problem)
+    else:
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            __name__,
+            recipe,
+            *map(str, (planned, reference, converted, out)),
+        ]
+        child = subprocess.run(command, stderr=subprocess.PIPE, text=True, errors="replace", check=False)
+        print(child.stderr, end="", file=sys.stderr)
+        if child.returncode:
+            candidate = Candidate(recipe=recipe, outcome="error", problem=_cause(child))
+        else:
+            candidate = files.load(Candidate, out, CANDIDATE)
+    if candidate.outcome != "pass":
+        shutil.rmtree(out / MODEL, ignore_errors=True)
+    files.save(candidate, out, CANDIDATE)
+    return candidate
+
+
+def _cause(child: subprocess.CompletedProcess[str]) -> str:
+    if child.returncode == -signal.SIGKILL:
+        return "It was killed, most likely for lack of memory."
+    if child.returncode < 0:
+        return f"It crashed with {signal.Signals(-child.returncode).name}."
+    return child.stderr.strip().rpartition("\n")[2][:500] or f"It exited with status {child.returncode}."
+
+
+async def _build(name: str, planned: Path, reference: Path, converted: Path, out: Path) -> Candidate:
+    from quantgate_components.gate import bounds
+    from quantgate_components.gate.timing import time_against
+    from quantgate_components.quantize.onnx.graphs import tensor_types
+    from quantgate_components.tasks.detect import TASKS
+    from quantgate_runtime import models
+    from quantgate_runtime.artifact import describe_files, fingerprint
+    from quantgate_runtime.encoder.tokenizer import TOKENIZER
+    from quantgate_runtime.limits import Limits
+
+    plan, recipe, folder = files.load(Plan, planned, PLAN), RECIPES[name], out / MODEL
+    original = files.load(Conversion, converted, CONVERSION).settings
+    settings = original.model_copy(update={"shares_batches": recipe.shares_batches})
+    files.share(converted / MODEL / TOKENIZER, folder / TOKENIZER)
+    recipe.quantize(converted, folder)
+    described = describe_files(folder)
+    candidate = Candidate(
+        recipe=name,
+        outcome="fail",
+        settings=settings,
+        subject=fingerprint(described, settings.model_dump(mode="json")),
+        size=sum(file.size for file in described.values()),
+        tensor_types=tensor_types(folder),
+    )
+    judge = TASKS[plan.task].open_judge(reference)
+    with closing(models.load(folder, settings, {}, Limits())) as model:
+        try:
+            score = await judge.score(model, "selection", plan.thresholds)
+        except QuantgateError as error:
+            return candidate.model_copy(update={"problem": str(error)})
+        candidate = candidate.model_copy(update={"selection": score, "outcome": bounds.overall(score.checks)})
+        if candidate.outcome == "pass":
+            return candidate
+        # Its weights go no further, so this is the only chance to place it on the report's plot.
+        with closing(models.load(converted / MODEL, original, {}, Limits())) as baseline:
+            _, [speed] = await time_against(baseline, [(model, {})], judge, seconds=0)
+        return candidate.model_copy(update={"speed": speed})
+
+
+if __name__ == "__main__":
+    _planned, _reference, _converted, _out = map(Path, sys.argv[2:])
+    try:
+        files.save(asyncio.run(_build(sys.argv[1], _planned, _reference, _converted, _out)), _out, CANDIDATE)
+    except QuantgateError as _error:
+        sys.exit(str(_error))

@@ -1,0 +1,61 @@
+"""What the gate's steps find."""
+
+from typing import Literal, Self, SupportsFloat
+
+from quantgate_runtime.artifact import Check, Outcome
+from quantgate_runtime.settings import Frozen, ModelSettings, Tuning
+
+CONVERSION = "conversion.json"
+CANDIDATE = "candidate.json"
+MODEL = "model"
+"""The subfolder that holds a servable model."""
+
+type Result = Outcome | Literal["error"]
+
+_EXCERPT = 280
+
+
+class Example(Frozen):
+    text: str
+    kind: str
+    metric: str
+    value: float
+
+    @classmethod
+    def of(cls, text: str, kind: str, metric: str, value: SupportsFloat) -> Self:
+        excerpt = text if len(text) <= _EXCERPT else text[:_EXCERPT] + "…"
+        return cls(text=excerpt, kind=kind, metric=metric, value=float(value))
+
+
+class Score(Frozen):
+    checks: list[Check]
+    """The first is the headline: it is plotted, and it settles a tie in speed."""
+    worst: list[Example]
+
+
+class Conversion(Frozen):
+    settings: ModelSettings
+    checks: list[Check]
+    outcome: Outcome
+    size: int
+
+
+class Speed(Frozen):
+    inputs_per_second: float
+    speedup: float
+    """Over the unquantized conversion, in the same interleaved timing."""
+    tuning: Tuning
+
+
+class Candidate(Frozen):
+    recipe: str
+    outcome: Result
+    problem: str | None = None
+    """Why it has no score."""
+    settings: ModelSettings | None = None
+    subject: str | None = None
+    size: int | None = None
+    tensor_types: dict[str, int] = {}
+    selection: Score | None = None
+    confirmation: Score | None = None
+    speed: Speed | None = None

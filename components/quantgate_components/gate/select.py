@@ -1,0 +1,140 @@
+"""The select step: time the candidates that passed, and confirm the fastest on rows it has not seen."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+from quantgate_components import files
+from quantgate_components.gate import bounds
+from quantgate_components.gate.results import CANDIDATE, CONVERSION, MODEL, Candidate, Conversion, Speed
+from quantgate_components.gate.timing import NEAR_TIE, time_against
+from quantgate_components.plan import PLAN, Plan
+from quantgate_components.report.page import write_report
+from quantgate_components.report.report import ARTIFACT, Machine, Report, accuracy, conclude
+from quantgate_components.resolve import library_versions
+from quantgate_components.tasks.detect import TASKS
+from quantgate_components.tasks.task import Judge
+from quantgate_runtime import cpu, models
+from quantgate_runtime.artifact import MANIFEST, Artifact, KnownAnswer, Manifest, Verdict, describe_files
+from quantgate_runtime.encoder.engine import BATCH_TOKENS
+from quantgate_runtime.errors import QuantgateError
+from quantgate_runtime.limits import Limits
+from quantgate_runtime.settings import Tuning
+
+# In order of preference, which settles near-ties: a smaller batch keeps others waiting less.
+_TUNINGS: list[Tuning] = [{"batch_tokens": tokens} for tokens in (BATCH_TOKENS, 128, 512, 1024)]
+_TIMING_SECONDS = 6
+
+
+def select(planned: Path, reference: Path, converted: Path, built: Sequence[Path], out: Path) -> Report:
+    """Write the report to `out`, and the artifact too if a candidate passes."""
+    plan, conversion = files.load(Plan, planned, PLAN), files.load(Conversion, converted, CONVERSION)
+    loaded = [files.load(Candidate, folder, CANDIDATE) for folder in built]
+    folders = {candidate.recipe: folder / MODEL for candidate, folder in zip(loaded, built, strict=True)}
+    candidates = {candidate.recipe: candidate for candidate in loaded}
+    judge = TASKS[plan.task].open_judge(reference)
+    baseline = winner = digest = None
+    with ExitStack() as stack, asyncio.Runner() as runner:
+        passing = {
+            name: stack.enter_context(closing(models.load(folders[name], candidate.settings, {}, Limits())))
+            for name, candidate in candidates.items()
+            if candidate.outcome == "pass" and candidate.settings
+        }
+        if passing:
+            with closing(models.load(converted / MODEL, conversion.settings, {}, Limits())) as original:
+                baseline, speeds = runner.run(_time(original, passing, candidates, judge))
+            for name, speed in speeds.items():
+                candidates[name] = candidates[name].model_copy(update={"speed": speed})
+            for name in rank(speeds, {name: accuracy(candidates[name]) for name in speeds}):
+                passing[name].engine.tune(speeds[name].tuning)
+                candidates[name] = runner.run(_confirm(candidates[name], passing[name], judge, plan))
+                if candidates[name].outcome == "pass":
+                    known = runner.run(judge.known_answers(passing[name]))
+                    winner, digest = name, _seal(plan, candidates[name], known, folders[name], out / ARTIFACT)
+                    break
+    ordered = [candidates[name] for name in plan.recipes]
+    verdict, reason = conclude(conversion, ordered, winner, plan.request.quality)
+    report = Report(
+        verdict=verdict,
+        reason=reason,
+        recipe=winner,
+        digest=digest,
+        plan=plan,
+        conversion=conversion,
+        baseline=baseline,
+        candidates=ordered,
+        machine=Machine(cpu=cpu.model_name(), kernels=cpu.kernel_class(), cores=cpu.usable_cores()),
+        libraries=library_versions(),
+        finished=datetime.now(UTC),
+    )
+    write_report(report, out)
+    return report
+
+
+def rank(speeds: Mapping[str, Speed], accuracies: Mapping[str, float]) -> list[str]:
+    """Fastest first, except that a near-tie goes to the more accurate."""
+    left, order = dict(speeds), []
+    while left:
+        fastest = max(speed.speedup for speed in left.values())
+        tied = [name for name, speed in left.items() if speed.speedup >= NEAR_TIE * fastest]
+        order.append(max(tied, key=accuracies.__getitem__))
+        del left[order[-1]]
+    return order
+
+
+async def _time(
+    original: models.Model,
+    passing: Mapping[str, models.Model],
+    candidates: Mapping[str, Candidate],
+    judge: Judge,
+) -> tuple[Speed, dict[str, Speed]]:
+    """Return the baseline's speed, and each candidate's with its best tuning."""
+    entries = [
+        (name, tuning)
+        for name in passing
+        if (settings := candidates[name].settings)
+        for tuning in (_TUNINGS if settings.shares_batches else [{}])
+    ]
+    contenders = [(passing[name], tuning) for name, tuning in entries]
+    baseline, speeds = await time_against(original, contenders, judge, _TIMING_SECONDS)
+    best = {}
+    for name in passing:
+        own = [speed for (owner, _), speed in zip(entries, speeds, strict=True) if owner == name]
+        best[name] = next(s for s in own if s.speedup >= NEAR_TIE * max(other.speedup for other in own))
+    return baseline, best
+
+
+async def _confirm(candidate: Candidate, model: models.Model, judge: Judge, plan: Plan) -> Candidate:
+    try:
+        score = await judge.score(model, "confirmation", plan.thresholds)
+    except QuantgateError as error:
+        return candidate.model_copy(update={"outcome": "fail", "problem": str(error)})
+    return candidate.model_copy(update={"confirmation": score, "outcome": bounds.overall(score.checks)})
+
+
+def _seal(plan: Plan, candidate: Candidate, known: list[KnownAnswer], folder: Path, out: Path) -> str:
+    """Put the evidence beside the files, and return the digest."""
+    assert candidate.settings and candidate.subject and candidate.confirmation and candidate.speed
+    for path in folder.iterdir():
+        files.share(path, out / path.name)
+    manifest = Manifest(
+        source=plan.snapshot.source,
+        recipe=candidate.recipe,
+        settings=candidate.settings,
+        tensor_types=candidate.tensor_types,
+        files=describe_files(out),
+        tuning=candidate.speed.tuning,
+        tuned_on=cpu.kernel_class(),
+        libraries=library_versions(),
+        verdict=Verdict(
+            outcome=bounds.overall(candidate.confirmation.checks),
+            quality="custom" if plan.request.thresholds else plan.request.quality,
+            subject=candidate.subject,
+            checks=candidate.confirmation.checks,
+        ),
+        known_answers=known,
+    )
+    files.save(manifest, out, MANIFEST)
+    return Artifact.open(out).digest

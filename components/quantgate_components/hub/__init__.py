@@ -1,0 +1,1 @@
+"""Find a source model, pin it to exact files, and fetch them."""

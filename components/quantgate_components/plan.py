@@ -1,0 +1,26 @@
+"""A request, pinned down to everything that decides its outcome."""
+
+from datetime import datetime
+
+from quantgate_components.hub.snapshot import Snapshot
+from quantgate_components.request import Request
+from quantgate_runtime.settings import Frozen
+
+PLAN = "plan.json"
+
+
+class Plan(Frozen):
+    request: Request
+    name: str
+    snapshot: Snapshot
+    task: str
+    recipes: list[str]
+    thresholds: dict[str, float]
+    prompts: dict[str, str]
+    data: str
+    """Where the rows came from, for people."""
+    key: str
+    run_id: str
+    started: datetime
+    head: int
+    """The number of the release that was live when the run began. 0 means none."""

@@ -1,0 +1,1 @@
+"""Turn a source model into candidates."""

@@ -1,0 +1,1 @@
+"""Export to ONNX, and rewrite the graph to INT8."""

@@ -1,0 +1,67 @@
+"""What a user asks of a run. It is checked here once, whichever way it arrives."""
+
+import re
+from typing import Literal, Self
+
+from pydantic import FiniteFloat, ValidationError, field_validator
+
+from quantgate_components.quantize.recipes import RECIPES
+from quantgate_runtime.errors import InputError, first_problem
+from quantgate_runtime.settings import Frozen
+
+type Quality = Literal["strict", "balanced"]
+
+# KServe's webhook takes longer names, and then breaks a 63-character label by adding to them.
+_NAME = re.compile(r"[a-z]([-a-z0-9]{0,46}[a-z0-9])?")
+
+
+def check_name(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise InputError(
+            f"Kubernetes would reject the name {name!r}: use up to 48 lower-case letters, digits and "
+            "hyphens, starting with a letter and not ending with a hyphen."
+        )
+    return name
+
+
+class Request(Frozen):
+    """An empty value asks for the default."""
+
+    model: str
+    store: str
+    name: str = ""
+    revision: str = ""
+    task: str = ""
+    recipes: list[str] = []
+    quality: Quality = "strict"
+    thresholds: dict[str, FiniteFloat] = {}
+    prompts: dict[str, str] = {}
+    data: str = ""
+    calibration: str = ""
+    force: bool = False
+    requested_by: str = ""
+
+    @classmethod
+    def parse(cls, **fields: object) -> Self:
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            raise InputError(f"{first_problem(error)}.") from None
+
+    @field_validator("name")
+    @classmethod
+    def _valid_name(cls, name: str) -> str:
+        return name and check_name(name)
+
+    @field_validator("recipes", mode="before")
+    @classmethod
+    def _split_recipes(cls, recipes: object) -> object:
+        return recipes.replace(",", " ").split() if isinstance(recipes, str) else recipes
+
+    @field_validator("recipes")
+    @classmethod
+    def _known_recipes(cls, recipes: list[str]) -> list[str]:
+        for recipe in recipes:
+            if recipe not in RECIPES:
+                raise InputError(f"There is no recipe {recipe!r}: choose from {', '.join(RECIPES)}.")
+        return [recipe for recipe in RECIPES if recipe in recipes]

@@ -1,0 +1,48 @@
+"""Dense text embeddings. The heavy modules load only in the steps that use them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from quantgate_components.hub.snapshot import Module
+from quantgate_components.plan import Plan
+from quantgate_components.tasks.task import Judge, SourceModel, Task
+from quantgate_runtime.errors import InputError
+
+_AFTER_POOLING = {"Dense", "Normalize", "LayerNorm", "Dropout"}
+
+
+def check_modules(modules: Sequence[Module]) -> None:
+    for place, module in enumerate(modules):
+        package, _, kind = module.type.rpartition(".")
+        allowed = ({"Transformer"}, {"Pooling"}, _AFTER_POOLING)[min(place, 2)]
+        if package.partition(".")[0] != "sentence_transformers" or kind not in allowed:
+            raise InputError(
+                f"The module {module.type} is not supported: give a model made of a Transformer, Pooling, "
+                "and then only Dense, LayerNorm or Normalize."
+            )
+    if len(modules) == 1:
+        raise InputError("The model has no Pooling module: give one that makes a single vector for a text.")
+
+
+def _load_source(folder: Path, plan: Plan) -> SourceModel:
+    from quantgate_components.tasks.embedding.source import EmbeddingSource
+
+    return EmbeddingSource(folder, plan)
+
+
+def _open_judge(reference: Path) -> Judge:
+    from quantgate_components.tasks.embedding.judge import EmbeddingJudge
+
+    return EmbeddingJudge(reference)
+
+
+TASK = Task(
+    name="embedding",
+    recipes=("onnx-int8", "onnx-int8-rotated", "onnx-int8-dynamic", "onnx-int8-per-channel"),
+    thresholds={
+        "strict": {"mean_cosine": 0.995, "close_cosine": 0.98, "close_share": 0.99, "top10_overlap": 0.90},
+        "balanced": {"mean_cosine": 0.99, "close_cosine": 0.96, "close_share": 0.99, "top10_overlap": 0.85},
+    },
+    load_source=_load_source,
+    open_judge=_open_judge,
+)

@@ -1,0 +1,42 @@
+"""The process in which KFP's local runner executes the pipeline: `python -m ... REQUEST_FILE`."""
+
+import json
+import os
+import shlex
+import signal
+import sys
+import threading
+from pathlib import Path
+
+from kfp import local
+from kfp.local import subprocess_task_handler
+
+from quantgate_pipelines.pipeline import arguments, quantgate_pipeline
+
+
+def _use_this_python(full_command: list[str], new_executable: str) -> list[str]:
+    """KFP's own replaces "python3" in the user's parameters too, and breaks on a path with a space."""
+    launcher = f"{shlex.quote(new_executable)} -P -m kfp"
+    first_argument = full_command.index("--executor_input")
+    command = [part.replace("python3 -m kfp", launcher) for part in full_command[:first_argument]]
+    return command + full_command[first_argument:]
+
+
+def _stop_with_parent() -> None:
+    os.read(0, 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    request = Path(sys.argv[1])
+    workspace = request.parent
+    os.environ["TMPDIR"] = str(workspace)
+    subprocess_task_handler.replace_python_executable = _use_this_python
+    local.init(
+        local.SubprocessRunner(use_venv=False),
+        pipeline_root=str(workspace / "outputs"),
+        workspace_root=str(workspace / "workspace"),
+        raise_on_error=False,
+    )
+    quantgate_pipeline(**arguments(json.loads(request.read_bytes())))

@@ -1,0 +1,108 @@
+"""What every HTTP inference route shares: body limits, hang-ups, error shapes and metrics."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+import orjson
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from quantgate_runtime.api.metrics import Metrics
+from quantgate_runtime.api.statuses import failure
+from quantgate_runtime.errors import OverloadedError, TooLargeError
+from quantgate_runtime.limits import Capacity, Limits
+
+type Handler = Callable[[Request, bytes], Awaitable[Response]]
+
+CLIENT_HUNG_UP = 499
+# Most requests finish sooner, and never pay for a task that watches their connection.
+_WATCH_AFTER_SECONDS = 0.1
+_BODIES_HELD = 8
+_OPENAI_TYPES = {404: "not_found_error", 429: "rate_limit_error", 500: "server_error", 503: "server_error"}
+
+
+def json_response(content: object, status: int = 200) -> Response:
+    return Response(dumps(content), status, media_type="application/json")
+
+
+def dumps(content: object) -> bytes:
+    return orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def error_response(path: str, status: int, message: str) -> Response:
+    """KServe's protocols give the message alone, and OpenAI's wraps it in an object."""
+    if path.startswith(("/v2", "/v1/models/")):
+        response = json_response({"error": message}, status)
+    else:
+        kind = _OPENAI_TYPES.get(status, "invalid_request_error")
+        error = {"message": message, "type": kind, "param": None, "code": None}
+        response = json_response({"error": error}, status)
+    if status in (429, 503):
+        response.headers["retry-after"] = "1"
+    return response
+
+
+class Endpoints:
+    def __init__(self, limits: Limits, metrics: Metrics) -> None:
+        self._limits = limits
+        self._metrics = metrics
+        self._bodies = Capacity(_BODIES_HELD * limits.max_body_bytes)
+
+    def wrap(self, protocol: str, handler: Handler) -> Callable[[Request], Awaitable[Response]]:
+        async def endpoint(request: Request) -> Response:
+            began, status = self._metrics.begin(), CLIENT_HUNG_UP
+            try:
+                response = await self._answer(request, handler)
+                status = response.status_code
+                return response
+            finally:
+                self._metrics.end(began, protocol, status)
+
+        return endpoint
+
+    async def _answer(self, request: Request, handler: Handler) -> Response:
+        chunks, size = [], 0
+        try:
+            self._check_size(int(request.headers.get("content-length", 0)))
+            async for chunk in request.stream():
+                self._check_size(size + len(chunk))
+                if not self._bodies.admits(len(chunk), already=size):
+                    raise OverloadedError("Too many large requests are in progress: retry shortly.")
+                self._bodies.held += len(chunk)
+                size += len(chunk)
+                chunks.append(chunk)
+            chunks = [b"".join(chunks)]
+            return await _until_hang_up(request, handler(request, chunks[0]))
+        except ClientDisconnect:
+            return Response(status_code=CLIENT_HUNG_UP)
+        except Exception as error:
+            failed = failure(error)
+            return error_response(request.scope["path"], failed.http, failed.message)
+        finally:
+            self._bodies.held -= size
+
+    def _check_size(self, size: int) -> None:
+        if size > self._limits.max_body_bytes:
+            raise TooLargeError(f"The request is over {self._limits.max_body_mb} MiB: send it in parts.")
+
+
+async def _until_hang_up[T](request: Request, work: Awaitable[T]) -> T:
+    """Cancel `work` if the client leaves. Starlette would let it run on."""
+    loop = asyncio.get_running_loop()
+
+    async def watch() -> None:
+        await request.receive()  # The body has been read, so the only message left is the disconnect.
+        deadline.reschedule(0)
+
+    def start_watching() -> None:
+        nonlocal watcher
+        watcher = loop.create_task(watch())
+
+    watcher: asyncio.TimerHandle | asyncio.Task[None] = loop.call_later(_WATCH_AFTER_SECONDS, start_watching)
+    try:
+        async with asyncio.timeout(None) as deadline:
+            return await work
+    except TimeoutError:
+        raise ClientDisconnect from None
+    finally:
+        watcher.cancel()

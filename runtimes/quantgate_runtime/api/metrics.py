@@ -1,0 +1,78 @@
+"""Prometheus metrics. Every series carries the model's name and the artifact's digest."""
+
+import dataclasses
+import time
+from collections.abc import Iterator
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from quantgate_runtime import __version__, cpu
+from quantgate_runtime.api.service import Service
+
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120)
+_TOTALS = {
+    "batches": "Runs of the model.",
+    "inputs": "Inputs that have run.",
+    "tokens": "Tokens that have run, without padding.",
+    "padded_tokens": "Tokens that have run, with padding.",
+}
+
+
+class Metrics(Collector):
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._labels = {"model": service.name, "digest": service.artifact.digest}
+        self._in_flight = 0
+        self.registry = CollectorRegistry()
+        self.registry.register(self)
+        ProcessCollector(registry=self.registry)
+        self._requests = Counter(
+            "quantgate_requests",
+            "Inference requests, by protocol and HTTP status.",
+            [*self._labels, "protocol", "status"],
+            registry=self.registry,
+        )
+        self._seconds = Histogram(
+            "quantgate_request_seconds",
+            "Time to answer an inference request that succeeded.",
+            [*self._labels, "protocol"],
+            buckets=_SECONDS,
+            registry=self.registry,
+        )
+
+    def begin(self) -> float:
+        self._in_flight += 1
+        return time.perf_counter()
+
+    def end(self, began: float, protocol: str, status: int) -> None:
+        self._in_flight -= 1
+        self._requests.labels(*self._labels.values(), protocol, status).inc()
+        if status == 200:
+            self._seconds.labels(*self._labels.values(), protocol).observe(time.perf_counter() - began)
+
+    def collect(self) -> Iterator[Metric]:
+        service = self._service
+        build = {
+            "recipe": service.artifact.manifest.recipe,
+            "version": __version__,
+            "cpu": cpu.kernel_class(),
+        }
+        yield self._gauge("info", "What is served, and on which instruction set.", 1, **build)
+        yield self._gauge("ready", "Whether this replica should get traffic.", service.ready)
+        yield self._gauge("threads", "Cores that run the model.", service.limits.threads)
+        yield self._gauge("requests_in_flight", "Requests that are queued or running.", self._in_flight)
+        if service.loaded:
+            engine = service.loaded.engine
+            yield self._gauge("inputs_in_flight", "Inputs that are queued or running.", engine.queue.held)
+            for name, value in dataclasses.asdict(engine.totals).items():
+                family = CounterMetricFamily(f"quantgate_{name}", _TOTALS[name], labels=list(self._labels))
+                family.add_metric(list(self._labels.values()), value)
+                yield family
+
+    def _gauge(self, name: str, documentation: str, value: float, **extra: str) -> Metric:
+        labels = self._labels | extra
+        family = GaugeMetricFamily(f"quantgate_{name}", documentation, labels=list(labels))
+        family.add_metric(list(labels.values()), value)
+        return family

@@ -1,0 +1,101 @@
+"""The serve command, shared by `quantgate serve` and the serving image."""
+
+import importlib.util
+import logging
+import re
+import socket
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from quantgate_runtime.errors import InputError, QuantgateError
+from quantgate_runtime.limits import Limits
+
+HTTP_PORT, GRPC_PORT = 8080, 8081
+
+Name = Annotated[
+    str | None, typer.Option(envvar="QUANTGATE_NAME", help="The name that the model answers to.")
+]
+Host = Annotated[str, typer.Option(envvar="QUANTGATE_BIND", help="The address to listen on.")]
+Port = Annotated[
+    int,
+    typer.Option(envvar="QUANTGATE_HTTP_PORT", min=0, max=65535, help="The HTTP port. 0 picks a free one."),
+]
+GrpcPort = Annotated[
+    int | None,
+    typer.Option(
+        envvar="QUANTGATE_GRPC_PORT",
+        min=0,
+        max=65535,
+        help="The gRPC port: 8081 beside HTTP port 8080, and otherwise a free one.",
+    ),
+]
+Threads = Annotated[
+    int | None,
+    typer.Option(envvar="QUANTGATE_THREADS", min=1, help="Cores to use, if not all within the CPU limit."),
+]
+MaxInputs = Annotated[int, typer.Option(envvar="QUANTGATE_MAX_INPUTS", min=1, help="Inputs in one request.")]
+MaxQueue = Annotated[
+    int,
+    typer.Option(envvar="QUANTGATE_MAX_QUEUE", min=1, help="Unanswered inputs past which requests get 429."),
+]
+MaxBodyMb = Annotated[
+    int, typer.Option(envvar="QUANTGATE_MAX_BODY_MB", min=1, max=2047, help="The largest request, in MiB.")
+]
+DrainSeconds = Annotated[
+    int,
+    typer.Option(
+        envvar="QUANTGATE_DRAIN_SECONDS", min=0, help="How long to take new requests after SIGTERM."
+    ),
+]
+
+
+def default_name(model: str) -> str:
+    """A name that Kubernetes accepts, from the last part of a model's id or path."""
+    name = re.sub(r"[^a-z0-9]+", "-", model.rstrip("/").rpartition("/")[2].lower()).strip("-")
+    return (name if name[:1].isalpha() else f"model-{name}")[:48].rstrip("-")
+
+
+def serve(
+    folder: Path,
+    name: str | None,
+    host: str,
+    port: int,
+    grpc_port: int | None,
+    drain_seconds: int,
+    limits: Limits,
+) -> None:
+    if not importlib.util.find_spec("kserve"):
+        raise QuantgateError("Serving needs the `serve` extra: install quantgate[serve] with uv.")
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("quantgate_runtime").setLevel(logging.INFO)
+
+    # Imported here so that other commands and --help do not wait for them.
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+
+    import uvloop
+
+    from quantgate_runtime.artifact import Artifact
+    from quantgate_runtime.models import load_checked
+
+    artifact = Artifact.open(folder)
+    if grpc_port is None:
+        grpc_port = GRPC_PORT if port == HTTP_PORT else 0
+    with _listen(host, port) as listener, ThreadPoolExecutor(1) as loader:
+        # The model loads on one core while kserve, which takes over a second, imports on another.
+        loading = loader.submit(lambda: asyncio.run(load_checked(artifact, limits)))
+        from quantgate_runtime.api import server
+        from quantgate_runtime.api.service import Service
+
+        service = Service(name or default_name(artifact.manifest.source.model), artifact, limits)
+        uvloop.run(server.serve(service, loading, server.Listeners(listener, grpc_port, drain_seconds)))
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048, dualstack_ipv6=host == "::")
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host} port {port} ({error.strerror}): pick another.") from None

@@ -7,6 +7,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from quantgate_runtime import cpu
 from quantgate_runtime.encoder.tokenizer import Row
 
 GRAPH = "model.onnx"
@@ -20,8 +21,9 @@ def open_graph(path: Path, threads: int) -> onnxruntime.InferenceSession:
     options.log_severity_level = 3
     # It plans memory for each new input shape and keeps every plan, and our shapes rarely repeat.
     options.enable_mem_pattern = False
-    # Without VNNI, uint8 x int8 sums saturate. This picks an exact kernel there, and only there.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    # Without VNNI, uint8 x int8 sums saturate. The exact kernel takes half as long again, so only there.
+    if cpu.kernel_class() in ("avx512", "avx2", "x86_64"):
+        options.add_session_config_entry("session.x64quantprecision", "1")
     return onnxruntime.InferenceSession(
         path,
         options,

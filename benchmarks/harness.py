@@ -1,0 +1,79 @@
+"""Start servers on loopback, and load them in turns."""
+
+import asyncio
+import itertools
+import os
+import socket
+import subprocess
+import time
+import urllib.request
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import aiohttp
+import psutil
+
+NO_TELEMETRY = {"DO_NOT_TRACK": "1", "ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    process: psutil.Process
+    ready_seconds: float
+
+    def peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
+@contextmanager
+def serve(command: Sequence[str | Path], ready_path: str, log: Path, **environment: str) -> Iterator[Server]:
+    """Run `command --port N` in the log's folder, and wait until it is ready."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    url, began = f"http://127.0.0.1:{port}", time.perf_counter()
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            [*command, "--port", str(port)],
+            cwd=log.parent,
+            env=os.environ | NO_TELEMETRY | environment,
+            stdout=output,
+            stderr=output,
+        )
+    try:
+        while not _answers(url + ready_path):
+            if process.poll() is not None:
+                raise SystemExit(f"{command[0]} stopped: see {log}")
+            time.sleep(0.02)
+        yield Server(url, psutil.Process(process.pid), time.perf_counter() - began)
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _answers(url: str) -> bool:
+    try:
+        urllib.request.urlopen(url, timeout=5).close()
+    except OSError:
+        return False
+    return True
+
+
+async def requests_per_second(url: str, bodies: Sequence[bytes], clients: int, seconds: float) -> float:
+    """A closed loop. The time runs until the last answer, so that no accepted work is free."""
+    upcoming, answered = itertools.cycle(bodies), 0
+
+    async def client(session: aiohttp.ClientSession) -> None:
+        nonlocal answered
+        while time.perf_counter() < began + seconds:
+            async with session.post(url, data=next(upcoming)) as response:
+                await response.read()
+            answered += 1
+
+    async with aiohttp.ClientSession(headers={"content-type": "application/json"}, raise_for_status=True) as session:
+        began = time.perf_counter()
+        await asyncio.gather(*(client(session) for _ in range(clients)))
+        return answered / (time.perf_counter() - began)

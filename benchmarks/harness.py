@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import os
+import re
 import socket
 import subprocess
 import time
@@ -11,8 +12,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
-import aiohttp
 import psutil
 
 NO_TELEMETRY = {"DO_NOT_TRACK": "1", "ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
@@ -63,17 +64,27 @@ def _answers(url: str) -> bool:
 
 
 async def requests_per_second(url: str, bodies: Sequence[bytes], clients: int, seconds: float) -> float:
-    """A closed loop. The time runs until the last answer, so that no accepted work is free."""
-    upcoming, answered = itertools.cycle(bodies), 0
+    """A closed loop. The time runs until the last answer, so that no accepted work is free.
 
-    async def client(session: aiohttp.ClientSession) -> None:
-        nonlocal answered
+    It shares the server's cores, so it speaks HTTP itself: a client library takes a tenth of them.
+    """
+    target = urlsplit(url)
+    head = f"POST {target.path} HTTP/1.1\r\nhost: {target.netloc}\r\ncontent-type: application/json\r\n"
+    upcoming = itertools.cycle([f"{head}content-length: {len(b)}\r\n\r\n".encode() + b for b in bodies])
+
+    async def client() -> int:
+        reader, writer = await asyncio.open_connection(target.hostname, target.port)
+        answered = 0
         while time.perf_counter() < began + seconds:
-            async with session.post(url, data=next(upcoming)) as response:
-                await response.read()
+            writer.write(next(upcoming))
+            headers = await reader.readuntil(b"\r\n\r\n")
+            length = re.search(rb"content-length: (\d+)", headers, re.IGNORECASE)
+            if not (headers.startswith(b"HTTP/1.1 200") and length):
+                raise SystemExit(f"{url} answered {headers.decode()}")
+            await reader.readexactly(int(length[1]))
             answered += 1
+        writer.close()
+        return answered
 
-    async with aiohttp.ClientSession(headers={"content-type": "application/json"}, raise_for_status=True) as session:
-        began = time.perf_counter()
-        await asyncio.gather(*(client(session) for _ in range(clients)))
-        return answered / (time.perf_counter() - began)
+    began = time.perf_counter()
+    return sum(await asyncio.gather(*(client() for _ in range(clients)))) / (time.perf_counter() - began)

@@ -1,5 +1,7 @@
 """Fixed, model-written texts for the checks that do not depend on a user's data."""
 
+import itertools
+
 from quantgate_components.data.sources import probes
 
 # These are copied into every artifact, which is why they never come from the user's file.
@@ -22,11 +24,15 @@ _AWKWARD = (
     "x" * 300,
     "?",
 )
-# Enough to pass any sliding window, without minutes of FP32 on a model that takes 32,000 tokens.
-_LONGEST_CHECKED = 8192
+# Past the usual sliding windows, without minutes of FP32 on a model that takes 32,000 tokens.
+_LONGEST_RUN = 1600
 
 
-def awkward_texts(max_tokens: int) -> list[str]:
-    """Texts on which tokenizers and length limits go wrong. The last is longer than the limit."""
-    words = " ".join(sorted(row.text for row in probes() if row.kind == "long")).split()
-    return [*_AWKWARD, " ".join(words[: min(max_tokens, _LONGEST_CHECKED) + 50])]
+def awkward_texts() -> list[str]:
+    """Texts on which tokenizers, positions and windows go wrong."""
+    return [*_AWKWARD, long_text(_LONGEST_RUN)]
+
+
+def long_text(words: int) -> str:
+    supply = " ".join(sorted(row.text for row in probes() if row.kind == "long")).split()
+    return " ".join(itertools.islice(itertools.cycle(supply), words))

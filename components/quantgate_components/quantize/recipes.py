@@ -14,10 +14,10 @@ class Recipe:
     shares_batches: bool = True
 
 
-def _per_token(converted: Path, out: Path, *, rotate: bool) -> None:
-    from quantgate_components.quantize.onnx import int8
+def _own(converted: Path, out: Path, *, rotate: bool) -> None:
+    from quantgate_components.quantize.onnx import int8, schemes
 
-    int8.quantize(converted, out, rotate=rotate)
+    int8.quantize(converted, out, schemes.rotated if rotate else schemes.lean)
 
 
 def _stock(converted: Path, out: Path, *, per_channel: bool) -> None:
@@ -28,12 +28,12 @@ def _stock(converted: Path, out: Path, *, per_channel: bool) -> None:
 
 RECIPES = {
     "onnx-int8": Recipe(
-        "Smoothed, with one scale for each token and each output channel",
-        partial(_per_token, rotate=False),
+        "Smoothed, with fixed scales after norms and attention, and one for each token elsewhere",
+        partial(_own, rotate=False),
     ),
     "onnx-int8-rotated": Recipe(
-        "As onnx-int8, with outliers spread by a Hadamard rotation",
-        partial(_per_token, rotate=True),
+        "Smoothed and rotated, with one scale for each token",
+        partial(_own, rotate=True),
     ),
     # These two scale a whole batch at once, so an answer would depend on its batch-mates.
     "onnx-int8-dynamic": Recipe(

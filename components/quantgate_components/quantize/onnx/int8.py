@@ -1,10 +1,7 @@
-"""Rewrite a graph's weight products as uint8 x int8, the one pairing that ONNX Runtime sends to AMX.
-
-Each token has its own scale, so no answer depends on its batch or its padding.
-"""
+"""Rewrite a graph's weight products as uint8 x int8, the one pairing that ONNX Runtime sends to AMX."""
 
 import itertools
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,42 +11,26 @@ from numpy.typing import ArrayLike, NDArray
 
 from quantgate_components.gate.results import MODEL
 from quantgate_components.quantize.onnx import graphs
-from quantgate_components.quantize.onnx.calibrate import PEAKS
+from quantgate_components.quantize.onnx.calibrate import RANGES
+from quantgate_components.quantize.onnx.schemes import BLOCK, HADAMARD, Scheme, Site
 from quantgate_runtime.encoder.session import GRAPH, Floats
 
-_ZERO_POINT = 128
-_BLOCK = 64
-# The orthonormal Hadamard matrix. It is its own inverse.
-_HADAMARD = ((-1.0) ** np.bitwise_count(np.arange(_BLOCK)[:, None] & np.arange(_BLOCK)) / 8).astype(
-    np.float32
-)
 
-
-def quantize(converted: Path, out: Path, *, rotate: bool) -> None:
-    model = ir.load(converted / MODEL / GRAPH)
-    rewrite(model, np.load(converted / PEAKS), rotate=rotate)
-    graphs.save(model, out / GRAPH)
-
-
-def rewrite(model: ir.Model, peaks: Mapping[str, Floats], *, rotate: bool) -> None:
+def quantize(converted: Path, out: Path, choose: Callable[[Site], Scheme]) -> None:
+    model, ranges = ir.load(converted / MODEL / GRAPH), np.load(converted / RANGES)
     model.opset_imports["com.microsoft"] = 1
     writer = _Writer(model.graph)
-    for activation, products in graphs.weight_products(model.graph).items():
-        writer.replace_products(activation, products, peaks[str(activation.name)], rotate)
+    # Every scheme is chosen first, because a rewrite changes what produces the next activation.
+    chosen = [
+        (products, choose(Site(activation, ranges[activation.name], [*map(graphs.weight_of, products)])))
+        for activation, products in graphs.weight_products(model.graph).items()
+    ]
+    for products, scheme in chosen:
+        writer.replace_products(products, scheme)
     for node in list(model.graph):
         if node.op_type == "Gather" and (ids := node.inputs[1]) and ids.name == "input_ids":
             writer.replace_lookup(node)
-
-
-def smoothing(peaks: Floats, weights: Sequence[Floats]) -> Floats:
-    """Per-channel factors that move half of each outlier from the activations into the weights.
-
-    The floors keep a channel that calibration happened to find quiet from being magnified.
-    """
-    weight_peaks = np.max([np.abs(weight).max(axis=1) for weight in weights], axis=0)
-    ours, theirs = (np.maximum(side, max(np.median(side), 1e-8)) for side in (peaks, weight_peaks))
-    factors: Floats = np.sqrt(ours / theirs).astype(np.float32)
-    return factors
+    graphs.save(model, out / GRAPH)
 
 
 def to_int8(values: Floats, axis: int) -> tuple[NDArray[np.int8], Floats]:
@@ -58,41 +39,59 @@ def to_int8(values: Floats, axis: int) -> tuple[NDArray[np.int8], Floats]:
     return np.ascontiguousarray(np.rint(values / scales), np.int8), scales
 
 
+def _bias_after(product: ir.Node, width: int) -> tuple[ir.Node, ir.Value] | None:
+    """The Add that is the product's only reader, and its constant, if it has such a bias."""
+    match product.outputs[0].consumers():
+        case [add] if add.op_type == "Add" and (bias := add.inputs[1]) and bias.const_value:
+            return (add, bias) if bias.const_value.shape == (width,) else None
+    return None
+
+
 class _Writer:
     def __init__(self, graph: ir.Graph) -> None:
         self._graph = graph
         self._numbers = itertools.count()
         self._shared: dict[Hashable, ir.Value] = {}
 
-    def replace_products(
-        self, activation: ir.Value, products: Sequence[ir.Node], peaks: Floats, rotate: bool
-    ) -> None:
-        """Quantize `activation` once, for all the products that read it."""
-        width = len(peaks)
-        rotate = rotate and width % _BLOCK == 0
-        factors = smoothing(peaks, [graphs.weight_of(product) for product in products])
-        rows = self._op("Mul", activation, self._constant(1 / factors))
-        if rotate:
-            blocks = self._op("Reshape", rows, self._small([-1, _BLOCK]))
-            rows = self._op("MatMul", blocks, self._small(_HADAMARD))
-        rows = self._op("Reshape", rows, self._small([-1, width]))
-        largest = self._op("ReduceMax", self._op("Abs", rows), self._small([1]), keepdims=0)
-        # A row of zeros gets scale 0. Whatever it quantizes to, its product is multiplied by that 0.
-        scales = self._op("Mul", largest, self._small(np.float32(1 / 127)))
-        quantized = self._op("QuantizeLinear", rows, scales, self._zero_points(activation), axis=0)
-        scales = self._op("Unsqueeze", scales, self._small([1]))
+    def replace_products(self, products: Sequence[ir.Node], scheme: Scheme) -> None:
+        """Quantize the activation once, for all the products that read it."""
+        activation = products[0].inputs[0]
+        assert activation
+        quantized, scales = self._quantize(activation, len(graphs.weight_of(products[0])), scheme)
         for product in products:
-            weight = graphs.weight_of(product) * factors[:, None]
-            if rotate:
-                weight = (_HADAMARD @ weight.reshape(-1, _BLOCK, weight.shape[1])).reshape(weight.shape)
-            integers, weight_scales = to_int8(weight, axis=0)
-            result = self._op(
-                "MatMulIntegerToFloat",
-                *(quantized, self._constant(integers), scales, self._constant(weight_scales[0])),
-                *(self._small(np.uint8(_ZERO_POINT)), self._constant(np.int8(0))),
-                domain="com.microsoft",
-            )
-            self._replace(product, self._op("Reshape", result, self._shape(activation, weight.shape[1])))
+            integers, weight_scales = to_int8(scheme.transform(graphs.weight_of(product)), axis=0)
+            width = integers.shape[1]
+            inputs = [quantized, self._constant(integers), scales, self._constant(weight_scales[0])]
+            inputs += [self._small(np.uint8(scheme.zero_point)), self._constant(np.int8(0))]
+            # The operator adds its bias before it applies a token's scale, so only a fixed scale can use that.
+            if scheme.scaling == "fixed" and (biased := _bias_after(product, width)):
+                product, bias = biased
+                inputs.append(bias)
+            result = self._op("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
+            if scheme.scaling != "fixed":
+                result = self._op("Reshape", result, self._shape(activation, width))
+            self._replace(product, result)
+
+    def _quantize(self, activation: ir.Value, width: int, scheme: Scheme) -> tuple[ir.Value, ir.Value]:
+        """Return the uint8 values and their scales. With a scale for each token, they are [tokens, width]."""
+        rows = activation
+        if scheme.factors is not None:
+            rows = self._op("Mul", rows, self._constant(1 / scheme.factors))
+        if scheme.scaling == "fixed":
+            scale = self._constant(np.float32(scheme.scale))
+            return self._op("QuantizeLinear", rows, scale, self._small(np.uint8(scheme.zero_point))), scale
+        if scheme.rotate:
+            rows = self._op("MatMul", self._op("Reshape", rows, self._small([-1, BLOCK])), self._small(HADAMARD))
+        rows = self._op("Reshape", rows, self._small([-1, width]))
+        one_sided = scheme.scaling == "token maximum"
+        largest = self._op("ReduceMax", rows if one_sided else self._op("Abs", rows), self._small([1]), keepdims=0)
+        # A row of zeros may get scale 0. Whatever it quantizes to, its product is multiplied by that 0.
+        scales = self._op("Mul", largest, self._small(np.float32(1 / (255 - scheme.zero_point))))
+        if one_sided:
+            scales = self._op("Max", scales, self._constant(np.float32(scheme.scale)))
+        zero_points = self._zero_points(activation, scheme.zero_point)
+        quantized = self._op("QuantizeLinear", rows, scales, zero_points, axis=0)
+        return quantized, self._op("Unsqueeze", scales, self._small([1]))
 
     def replace_lookup(self, lookup: ir.Node) -> None:
         """Store the embedding table as int8 too. In a small multilingual model it is most of the weights."""
@@ -111,10 +110,10 @@ class _Writer:
             self._shared[key] = self._op("Shape", activation, end=-1)
         return self._shared[key]
 
-    def _zero_points(self, activation: ir.Value) -> ir.Value:
+    def _zero_points(self, activation: ir.Value, zero_point: int) -> ir.Value:
         leading = self._leading_shape(activation)
-        if (key := ("zero points", leading)) not in self._shared:
-            value = ir.tensor(np.array([_ZERO_POINT], np.uint8))
+        if (key := ("zero points", zero_point, leading)) not in self._shared:
+            value = ir.tensor(np.array([zero_point], np.uint8))
             self._shared[key] = self._op("ConstantOfShape", self._op("ReduceProd", leading), value=value)
         return self._shared[key]
 

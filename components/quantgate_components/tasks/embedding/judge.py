@@ -32,7 +32,8 @@ class EmbeddingJudge:
         self._vectors: dict[str, Floats] = dict(np.load(folder / VECTORS))
 
     def calibration_rows(self, model: Embedder) -> list[Row]:
-        return [_row(model, case) for case in self._cases["calibration"]]
+        """The awkward texts join in, so that narrow data still meets every position and odd input."""
+        return [_row(model, case) for case in (*self._cases["calibration"], *self._cases["conversion"])]
 
     async def check_conversion(self, model: Embedder) -> list[Check]:
         every = [case for cases in self._cases.values() for case in cases]

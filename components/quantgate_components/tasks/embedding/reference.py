@@ -9,7 +9,7 @@ from quantgate_runtime.settings import EmbeddingSettings, Frozen
 REFERENCE = "reference.json"
 VECTORS = "vectors.npz"
 
-type Group = Literal["calibration", "selection", "confirmation", "conversion", "known"]
+type Group = Literal["calibration", "selection", "confirmation", "conversion", "overlong", "known"]
 
 
 class Case(Frozen):

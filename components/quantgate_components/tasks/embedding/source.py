@@ -14,7 +14,7 @@ from tokenizers.processors import TemplateProcessing
 
 from quantgate_components import files
 from quantgate_components.data.rows import Row, Split
-from quantgate_components.data.samples import KNOWN_TEXTS, awkward_texts
+from quantgate_components.data.samples import KNOWN_TEXTS, awkward_texts, long_text
 from quantgate_components.plan import Plan
 from quantgate_components.tasks.embedding.reference import (
     REFERENCE,
@@ -34,8 +34,10 @@ from quantgate_runtime.settings import EmbeddingSettings, Prompt, TextSettings
 _E5 = re.compile(r"intfloat/(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?")
 _E5_PROMPTS = {"query": "query: ", "document": "passage: ", "passage": "passage: "}
 _ROLES = {"question": "query", "passage": "document"}
+_ANSWERED: tuple[Group, ...] = ("selection", "confirmation", "conversion", "known")
 _MARK = "QUANTGATE"
 _BATCH_TOKENS = 1024
+_LONGEST_LIMIT = 1 << 20
 
 
 class EmbeddingSource:
@@ -59,6 +61,8 @@ class EmbeddingSource:
             raise InputError("The model has no fast text tokenizer: give one that has a tokenizer.json.")
         if self._transformer.query_length or self._transformer.document_length:
             raise InputError("The model has separate query and document lengths: save it with one length.")
+        if self._transformer.max_seq_length > _LONGEST_LIMIT:
+            raise InputError("The model states no length limit: set its max_seq_length and save it again.")
         declared = {name: text or "" for name, text in self._model.prompts.items()}
         undeclared = _E5_PROMPTS if _E5.fullmatch(plan.snapshot.source.model) else {}
         self._prompts = declared | ({} if any(declared.values()) else undeclared) | plan.prompts
@@ -69,11 +73,12 @@ class EmbeddingSource:
             "calibration": split.calibration,
             "selection": split.selection,
             "confirmation": split.confirmation,
-            "conversion": [Row(text=text) for text in awkward_texts(limit)],
+            "conversion": [Row(text=text) for text in awkward_texts()],
+            "overlong": [Row(text=long_text(limit + 50))],
         }
         cases = {group: list(self._cases(members)) for group, members in rows.items()}
         cases["known"] = [self._case(Row(text=text), None) for text in KNOWN_TEXTS]
-        vectors = {group: self._encode(members) for group, members in cases.items() if group != "calibration"}
+        vectors: dict[str, Floats] = {group: self._encode(cases[group]) for group in _ANSWERED}
         if not all(np.isfinite(group).all() for group in vectors.values()):
             raise InputError("The source model itself gives vectors that are not finite: check its weights.")
         tokenizer = self._transformer.tokenizer

@@ -36,9 +36,7 @@ def run_locally(request: Request, on_event: Callable[[Event], None]) -> RunOutco
         kept = log_path.move(files.cache_folder() / f"failed-{workspace.name}.log")
     if last.state == "failed":
         raise QuantgateError(f"{last.text}\nThe log is in {kept}")
-    raise QuantgateError(
-        f"The pipeline was killed at its {last.step} step, perhaps for memory. The log is in {kept}"
-    )
+    raise QuantgateError(f"The pipeline was killed at its {last.step} step, perhaps for memory. The log is in {kept}")
 
 
 @contextmanager

@@ -85,9 +85,7 @@ def reference(plan: Input[Artifact], source: Input[Model], answers: Output[Artif
 
 
 @component
-def convert(
-    plan: Input[Artifact], source: Input[Model], answers: Input[Artifact], converted: Output[Model]
-) -> None:
+def convert(plan: Input[Artifact], source: Input[Model], answers: Input[Artifact], converted: Output[Model]) -> None:
     """Export the source unquantized, and check that it still gives the same answers."""
     from pathlib import Path
 
@@ -101,11 +99,7 @@ def convert(
 
 @component
 def candidate(
-    recipe: str,
-    plan: Input[Artifact],
-    answers: Input[Artifact],
-    converted: Input[Model],
-    built: Output[Model],
+    recipe: str, plan: Input[Artifact], answers: Input[Artifact], converted: Input[Model], built: Output[Model]
 ) -> None:
     """Quantize by one recipe, and score the result."""
     from pathlib import Path

@@ -14,13 +14,10 @@ from quantgate_runtime.limits import Limits
 
 HTTP_PORT, GRPC_PORT = 8080, 8081
 
-Name = Annotated[
-    str | None, typer.Option(envvar="QUANTGATE_NAME", help="The name that the model answers to.")
-]
+Name = Annotated[str | None, typer.Option(envvar="QUANTGATE_NAME", help="The name that the model answers to.")]
 Host = Annotated[str, typer.Option(envvar="QUANTGATE_BIND", help="The address to listen on.")]
 Port = Annotated[
-    int,
-    typer.Option(envvar="QUANTGATE_HTTP_PORT", min=0, max=65535, help="The HTTP port. 0 picks a free one."),
+    int, typer.Option(envvar="QUANTGATE_HTTP_PORT", min=0, max=65535, help="The HTTP port. 0 picks a free one.")
 ]
 GrpcPort = Annotated[
     int | None,
@@ -32,22 +29,17 @@ GrpcPort = Annotated[
     ),
 ]
 Threads = Annotated[
-    int | None,
-    typer.Option(envvar="QUANTGATE_THREADS", min=1, help="Cores to use, if not all within the CPU limit."),
+    int | None, typer.Option(envvar="QUANTGATE_THREADS", min=1, help="Cores to use, if not all within the CPU limit.")
 ]
 MaxInputs = Annotated[int, typer.Option(envvar="QUANTGATE_MAX_INPUTS", min=1, help="Inputs in one request.")]
 MaxQueue = Annotated[
-    int,
-    typer.Option(envvar="QUANTGATE_MAX_QUEUE", min=1, help="Unanswered inputs past which requests get 429."),
+    int, typer.Option(envvar="QUANTGATE_MAX_QUEUE", min=1, help="Unanswered inputs past which requests get 429.")
 ]
 MaxBodyMb = Annotated[
     int, typer.Option(envvar="QUANTGATE_MAX_BODY_MB", min=1, max=2047, help="The largest request, in MiB.")
 ]
 DrainSeconds = Annotated[
-    int,
-    typer.Option(
-        envvar="QUANTGATE_DRAIN_SECONDS", min=0, help="How long to take new requests after SIGTERM."
-    ),
+    int, typer.Option(envvar="QUANTGATE_DRAIN_SECONDS", min=0, help="How long to take new requests after SIGTERM.")
 ]
 
 
@@ -58,13 +50,7 @@ def default_name(model: str) -> str:
 
 
 def serve(
-    folder: Path,
-    name: str | None,
-    host: str,
-    port: int,
-    grpc_port: int | None,
-    drain_seconds: int,
-    limits: Limits,
+    folder: Path, name: str | None, host: str, port: int, grpc_port: int | None, drain_seconds: int, limits: Limits
 ) -> None:
     if not importlib.util.find_spec("kserve"):
         raise QuantgateError("Serving needs the `serve` extra: install quantgate[serve] with uv.")

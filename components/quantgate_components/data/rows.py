@@ -28,9 +28,7 @@ class Split(Frozen):
 def shuffled(rows: Iterable[Row]) -> list[Row]:
     """Distinct rows, in an order that depends only on their texts."""
     distinct = {row.text: row for row in rows}
-    return [
-        distinct[text] for text in sorted(distinct, key=lambda text: hashlib.sha256(text.encode()).digest())
-    ]
+    return [distinct[text] for text in sorted(distinct, key=lambda text: hashlib.sha256(text.encode()).digest())]
 
 
 def split_rows(rows: Iterable[Row], calibration: list[Row]) -> Split:

@@ -23,18 +23,14 @@ def load_rows(data: str, calibration: str) -> tuple[Split, str]:
         # A small file keeps its rows for the verdict, and the probes make up the difference.
         own = rows[: min(CALIBRATION_ROWS, len(rows) // 10)]
         theirs = {row.text for row in rows}
-        calibrating = [*own, *(row for row in shuffled(probes()) if row.text not in theirs)][
-            :CALIBRATION_ROWS
-        ]
+        calibrating = [*own, *(row for row in shuffled(probes()) if row.text not in theirs)][:CALIBRATION_ROWS]
     split = split_rows(rows, calibrating)
     if not split.confirmation:
         raise InputError(
             f"{data or 'The probe set'} leaves fewer than 2 distinct texts to judge with, after calibration: "
             "give about 1,000, one on each line."
         )
-    origin = (
-        f"{Path(data).name}, {len(rows):,} distinct texts" if data else "the built-in, model-written probes"
-    )
+    origin = f"{Path(data).name}, {len(rows):,} distinct texts" if data else "the built-in, model-written probes"
     sampled = len(split.selection) + len(split.confirmation) == MAX_ROWS
     return split, f"{origin}, of which {MAX_ROWS:,} were sampled" if sampled else origin
 
@@ -42,10 +38,7 @@ def load_rows(data: str, calibration: str) -> tuple[Split, str]:
 def probes() -> list[Row]:
     folder = resources.files("quantgate_components.data") / "probes"
     lines = [
-        line
-        for path in folder.iterdir()
-        if path.name.endswith(".jsonl")
-        for line in path.read_bytes().splitlines()
+        line for path in folder.iterdir() if path.name.endswith(".jsonl") for line in path.read_bytes().splitlines()
     ]
     return [Row(text=entry["text"], kind=entry["kind"]) for entry in map(json.loads, lines)]
 
@@ -65,7 +58,5 @@ def read_texts(location: str) -> list[Row]:
         raise InputError(f"{location} is not text: save it as UTF-8, with one text on each line.")
     rows = [Row(text=text) for line in io.StringIO(str(decoded), newline=None) if (text := line.strip())]
     if not rows:
-        raise InputError(
-            f"{location} is empty: give one text on each line, or leave it out for the probe set."
-        )
+        raise InputError(f"{location} is empty: give one text on each line, or leave it out for the probe set.")
     return rows

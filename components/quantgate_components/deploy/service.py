@@ -22,10 +22,7 @@ def inference_service(
         "metadata": {
             "name": name,
             **({"namespace": namespace} if namespace else {}),
-            "annotations": {
-                "serving.kserve.io/deploymentMode": "Standard",
-                DIGEST_ANNOTATION: artifact.digest,
-            },
+            "annotations": {"serving.kserve.io/deploymentMode": "Standard", DIGEST_ANNOTATION: artifact.digest},
         },
         "spec": {
             "predictor": {

@@ -18,13 +18,7 @@ _MOST_ROWS = 1_000_000
 
 
 def exact(
-    metric: str,
-    label: str,
-    value: SupportsFloat,
-    threshold: float,
-    rows: int,
-    *,
-    higher_is_better: bool = True,
+    metric: str, label: str, value: SupportsFloat, threshold: float, rows: int, *, higher_is_better: bool = True
 ) -> Check:
     """A requirement on every row, which needs no interval."""
     point = float(value)
@@ -48,12 +42,7 @@ def rate(metric: str, label: str, hits: NDArray[np.bool], threshold: float) -> C
 
 
 def mean(
-    metric: str,
-    label: str,
-    values: NDArray[np.floating[Any]],
-    threshold: float,
-    *,
-    higher_is_better: bool = True,
+    metric: str, label: str, values: NDArray[np.floating[Any]], threshold: float, *, higher_is_better: bool = True
 ) -> Check:
     """A mean of one value for each document, with bootstrap bounds."""
     rows = len(values)
@@ -63,12 +52,7 @@ def mean(
     point = float(sample.mean())
     if rows < MIN_BOOTSTRAP_ROWS:
         check = exact(metric, label, point, threshold, rows, higher_is_better=higher_is_better)
-        unsure = {
-            "low": None,
-            "high": None,
-            "outcome": "inconclusive",
-            "more_rows": MIN_BOOTSTRAP_ROWS - rows,
-        }
+        unsure = {"low": None, "high": None, "outcome": "inconclusive", "more_rows": MIN_BOOTSTRAP_ROWS - rows}
         return check.model_copy(update=unsure)
     check = _check(metric, label, (point, *_bootstrap_bounds(sample)), threshold, rows, higher_is_better)
     if check.outcome == "inconclusive" and point != threshold:

@@ -21,14 +21,7 @@ def build_candidate(recipe: str, planned: Path, reference: Path, converted: Path
         problem = "It was not built, because the unquantized conversion differs from the source."
         candidate = Candidate(recipe=recipe, outcome="fail", problem=problem)
     else:
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            __name__,
-            recipe,
-            *map(str, (planned, reference, converted, out)),
-        ]
+        command = [sys.executable, "-P", "-m", __name__, recipe, *map(str, (planned, reference, converted, out))]
         child = subprocess.run(command, stderr=subprocess.PIPE, text=True, errors="replace", check=False)
         print(child.stderr, end="", file=sys.stderr)
         if child.returncode:

@@ -85,10 +85,7 @@ def rank(speeds: Mapping[str, Speed], accuracies: Mapping[str, float]) -> list[s
 
 
 async def _time(
-    original: models.Model,
-    passing: Mapping[str, models.Model],
-    candidates: Mapping[str, Candidate],
-    judge: Judge,
+    original: models.Model, passing: Mapping[str, models.Model], candidates: Mapping[str, Candidate], judge: Judge
 ) -> tuple[Speed, dict[str, Speed]]:
     """Return the baseline's speed, and each candidate's with its best tuning."""
     entries = [

@@ -34,7 +34,5 @@ async def time_against(
     speeds = []
     for (_, tuning), own in zip(entries, rates, strict=True):
         speedup = statistics.median(rate / base for rate, base in zip(own, rates[0], strict=True))
-        speeds.append(
-            Speed(inputs_per_second=speedup * statistics.median(rates[0]), speedup=speedup, tuning=tuning)
-        )
+        speeds.append(Speed(inputs_per_second=speedup * statistics.median(rates[0]), speedup=speedup, tuning=tuning))
     return speeds[0], speeds[1:]

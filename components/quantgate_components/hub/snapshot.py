@@ -87,16 +87,12 @@ def _locate_repo(repo: str, revision: str) -> Snapshot:
     return Snapshot(source=source, local=False, files=needed, modules=modules, hub_task=info.pipeline_tag)
 
 
-def _select(
-    model: str, sizes: dict[str, int], get: Callable[[str], Path]
-) -> tuple[dict[str, int], list[Module]]:
+def _select(model: str, sizes: dict[str, int], get: Callable[[str], Path]) -> tuple[dict[str, int], list[Module]]:
     modules = _parse(get("modules.json"), "modules.json", list[Module]) if "modules.json" in sizes else []
     for module in modules:
         path = PurePosixPath(module.path)
         if path.is_absolute() or ".." in path.parts:
-            raise InputError(
-                f"modules.json points outside the model, at {module.path!r}: save the model again."
-            )
+            raise InputError(f"modules.json points outside the model, at {module.path!r}: save the model again.")
     inside = [name for name in sizes if ".." not in PurePosixPath(name).parts]
     needed = needed_files(inside, ["", *(module.path for module in modules)])
     if not weight_files(needed):

@@ -31,10 +31,7 @@ RECIPES = {
         "Smoothed, with fixed scales after norms and attention, and one for each token elsewhere",
         partial(_own, rotate=False),
     ),
-    "onnx-int8-rotated": Recipe(
-        "Smoothed and rotated, with one scale for each token",
-        partial(_own, rotate=True),
-    ),
+    "onnx-int8-rotated": Recipe("Smoothed and rotated, with one scale for each token", partial(_own, rotate=True)),
     # These two scale a whole batch at once, so an answer would depend on its batch-mates.
     "onnx-int8-dynamic": Recipe(
         "Optimum's stock recipe, with one scale for each tensor",

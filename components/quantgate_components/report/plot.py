@@ -34,9 +34,7 @@ def lay_out(report: Report) -> Plot | None:
     measured = [
         (candidate, candidate.speed.speedup, headline, headline.value)
         for candidate in report.candidates
-        if candidate.speed
-        and candidate.selection
-        and (headline := candidate.selection.checks[0]).value is not None
+        if candidate.speed and candidate.selection and (headline := candidate.selection.checks[0]).value is not None
     ]
     if not measured:
         return None

@@ -50,20 +50,12 @@ def conclude(
     if unsure := [candidate for candidate in candidates if candidate.outcome == "inconclusive"]:
         closest = min(unsure, key=lambda candidate: _more_rows(candidate) or float("inf"))
         more = _more_rows(closest)
-        remedy = (
-            f"about {more:,} more rows of data would settle it" if more else "more rows are unlikely to help"
-        )
-        return (
-            "inconclusive",
-            f"{closest.recipe} may be good enough, but {_shortfall(_blocker(closest))}: {remedy}.",
-        )
+        remedy = f"about {more:,} more rows of data would settle it" if more else "more rows are unlikely to help"
+        return ("inconclusive", f"{closest.recipe} may be good enough, but {_shortfall(_blocker(closest))}: {remedy}.")
     if scored := [candidate for candidate in candidates if candidate.selection and not candidate.problem]:
         closest = max(scored, key=accuracy)
         which = f"the closest, {closest.recipe}" if len(candidates) > 1 else closest.recipe
-        return (
-            "fail",
-            f"No candidate passes the {quality} gate: for {which}, {_shortfall(_blocker(closest))}.",
-        )
+        return ("fail", f"No candidate passes the {quality} gate: for {which}, {_shortfall(_blocker(closest))}.")
     broken = all(candidate.outcome == "error" for candidate in candidates)
     return (
         "error" if broken else "fail",
@@ -102,9 +94,7 @@ def _more_rows(candidate: Candidate) -> int | None:
 def _shortfall(check: Check) -> str:
     bar = f"{'at least' if check.higher_is_better else 'at most'} {figure(check.threshold)}"
     if check.outcome == "inconclusive":
-        return (
-            f"{check.rows:,} rows cannot show that its {_lower(check.label)}, {figure(check.value)}, is {bar}"
-        )
+        return f"{check.rows:,} rows cannot show that its {_lower(check.label)}, {figure(check.value)}, is {bar}"
     return f"the {_lower(check.label)} is {figure(check.value)} and must be {bar}"
 
 

@@ -56,9 +56,7 @@ def publish(selected: Path) -> RunOutcome:
 def publish_known(planned: Path) -> RunOutcome:
     """Conclude a run from the earlier one that had its key."""
     plan = files.load(Plan, planned, PLAN)
-    return _conclude(
-        Store(plan.request.store, plan.name), plan, files.load(RunRecord, planned, RECORD), reused=True
-    )
+    return _conclude(Store(plan.request.store, plan.name), plan, files.load(RunRecord, planned, RECORD), reused=True)
 
 
 def _conclude(store: Store, plan: Plan, record: RunRecord, *, reused: bool) -> RunOutcome:

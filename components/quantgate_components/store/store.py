@@ -96,9 +96,7 @@ class Store:
 
     def live(self, environment: str) -> Release:
         if not (head := self.head(environment)):
-            raise NotFoundError(
-                f"{self.name} has no release in {environment!r}: a run must pass the gate first."
-            )
+            raise NotFoundError(f"{self.name} has no release in {environment!r}: a run must pass the gate first.")
         return self.release(environment, head)
 
     def append(self, release: Release) -> bool:
@@ -135,9 +133,7 @@ class Store:
             yield
         except (exceptions.BaseError, OSError) as error:
             cause = str(error).partition("\n")[0]
-            raise QuantgateError(
-                f"The store {self._root} failed ({cause}): fix that and run again."
-            ) from None
+            raise QuantgateError(f"The store {self._root} failed ({cause}): fix that and run again.") from None
 
 
 def _release_path(environment: str, number: int) -> str:

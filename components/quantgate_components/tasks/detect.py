@@ -16,20 +16,13 @@ def detect_task(snapshot: Snapshot, asked: str) -> Task:
     if asked and asked not in TASKS:
         raise InputError(f"There is no task {asked!r}: choose from {', '.join(TASKS)}.")
     model = snapshot.source.model
-    family = snapshot.read_config("config_sentence_transformers.json").get(
-        "model_type", "SentenceTransformer"
-    )
+    family = snapshot.read_config("config_sentence_transformers.json").get("model_type", "SentenceTransformer")
     if family != "SentenceTransformer":
         raise InputError(f"{model} is a {family}, which is not supported: give a dense embedding model.")
     embedding.check_modules(snapshot.modules)
     architecture = str((_config(snapshot).get("architectures") or ["Model"])[0])
     headless = architecture.endswith("Model") and not architecture.endswith("LMHeadModel")
-    if (
-        asked
-        or snapshot.modules
-        or snapshot.hub_task in _HUB_EMBEDDING
-        or (headless and not snapshot.hub_task)
-    ):
+    if asked or snapshot.modules or snapshot.hub_task in _HUB_EMBEDDING or (headless and not snapshot.hub_task):
         return TASKS[asked or "embedding"]
     raise InputError(
         f"{model} is a {architecture}, not an embedding model: give one of those, "
@@ -47,13 +40,9 @@ def check_architecture(snapshot: Snapshot) -> None:
     # Some repositories borrow a known model_type, and transformers would fill the gaps with random weights.
     custom = str((config.get("auto_map") or {}).get("AutoModel", "")).rpartition(".")[2].lower()
     if custom and not (native and custom.startswith(native)):
-        raise InputError(
-            f"{model} needs its own code, which is never run: use a version that transformers loads."
-        )
+        raise InputError(f"{model} needs its own code, which is never run: use a version that transformers loads.")
     if not native:
-        raise InputError(
-            f"transformers does not know {model}'s architecture, {kind!r}: choose another model."
-        )
+        raise InputError(f"transformers does not know {model}'s architecture, {kind!r}: choose another model.")
     if "quantization_config" in config:
         raise InputError(f"{model} is already quantized: give the original model.")
 

@@ -8,9 +8,7 @@ from quantgate_pipelines.cli import deploy, doctor, history, run, serve
 from quantgate_runtime import __version__
 from quantgate_runtime.errors import QuantgateError, exit_status
 
-app = typer.Typer(
-    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (run.run, serve.serve, deploy.deploy, history.history, doctor.doctor):
     app.command()(command)
 
@@ -22,9 +20,7 @@ def _show_version(asked: bool) -> None:
 
 
 @app.callback()
-def _root(
-    version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version."),
-) -> None:
+def _root(version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version.")) -> None:
     """Quantize a Hugging Face model, check that it still answers like the original, and serve it on CPUs.
 
     Exit status: 0 done, 2 bad input, 3 the gate refused, 1 anything else.

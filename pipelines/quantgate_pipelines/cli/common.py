@@ -12,9 +12,7 @@ if TYPE_CHECKING:
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The name that the model was released under.")]
 StoreUri = Annotated[
     str | None,
-    typer.Option(
-        "--store", metavar="URI", help="The store. By default $QUANTGATE_STORE, or your data folder."
-    ),
+    typer.Option("--store", metavar="URI", help="The store. By default $QUANTGATE_STORE, or your data folder."),
 ]
 Environment = Annotated[str, typer.Option("--env", help="The environment whose releases to read.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]

@@ -24,9 +24,7 @@ def run(
     revision: Annotated[str, typer.Option(help="A branch, tag or commit on the Hub.")] = "",
     task: Annotated[str, typer.Option(help="The model's task, if it cannot be worked out.")] = "",
     recipes: Annotated[str, typer.Option(metavar="A,B", help="Recipes to try, if not all that suit.")] = "",
-    quality: Annotated[
-        str, typer.Option(metavar="strict|balanced", help="How close it must stay.")
-    ] = "strict",
+    quality: Annotated[str, typer.Option(metavar="strict|balanced", help="How close it must stay.")] = "strict",
     threshold: Annotated[
         list[str] | None, typer.Option(metavar="METRIC=VALUE", help="Override one threshold. Repeatable.")
     ] = None,
@@ -82,9 +80,7 @@ def _progress() -> Iterator[Callable[[Event], None]]:
             if event.state == "started":
                 status.update(Text(event.step))
             elif event.state == "done":
-                out.print(
-                    Text.assemble(f"{event.step:<22}", (f"{event.seconds:6.1f} s  ", "dim"), event.text)
-                )
+                out.print(Text.assemble(f"{event.step:<22}", (f"{event.seconds:6.1f} s  ", "dim"), event.text))
                 status.update("")
 
         yield show
@@ -103,19 +99,14 @@ def _summarize(outcome: RunOutcome, report: Report, *, stderr: bool) -> None:
         rows.add_row(
             Text(candidate.recipe, "bold" if candidate.recipe == report.recipe else ""),
             Text(candidate.outcome, _COLOURS[candidate.outcome]),
-            *(
-                [Text(figure(check.value), _COLOURS[check.outcome]) for check in checks]
-                or [""] * len(metrics)
-            ),
+            *([Text(figure(check.value), _COLOURS[check.outcome]) for check in checks] or [""] * len(metrics)),
             f"{candidate.speed.speedup:.2f}x" if candidate.speed else "",
             f"{candidate.size / 1e6:,.0f} MB" if candidate.size else "",
         )
     out = console(stderr=stderr)
     out.print("", rows, "", Text(outcome.reason, _COLOURS[outcome.verdict]), sep="\n")
     if outcome.reused:
-        out.print(
-            "An earlier run had the same source, data and settings, so nothing was built. --force rebuilds."
-        )
+        out.print("An earlier run had the same source, data and settings, so nothing was built. --force rebuilds.")
     out.print(f"Report:   {outcome.report}", soft_wrap=True)
     if outcome.artifact:
         out.print(f"Artifact: {outcome.artifact}", soft_wrap=True)

@@ -44,9 +44,7 @@ class KServeModel(InferenceModel):
         return [{"name": _OUTPUT, "datatype": "FP32", "shape": [-1, dimensions]}]
 
     @override
-    async def __call__(
-        self, body: V1Request | InferRequest, headers: object = None
-    ) -> tuple[Any, dict[str, str]]:
+    async def __call__(self, body: V1Request | InferRequest, headers: object = None) -> tuple[Any, dict[str, str]]:
         model, digest = self._service.model(None), self._service.artifact.digest
         if isinstance(body, V1Request):
             return {"predictions": (await model.embed(body.instances, body.parameters)).vectors}, {}
@@ -72,9 +70,7 @@ def _texts(tensor: InferInput) -> list[str]:
         items = tensor.data if raw is None else deserialize_bytes_tensor(raw).tolist()
     except struct.error:
         raise InputError("The input's binary data is cut short: prefix each text with its length.") from None
-    texts = _TEXTS.validate_python(
-        [item[0] if type(item) is list and len(item) == 1 else item for item in items]
-    )
+    texts = _TEXTS.validate_python([item[0] if type(item) is list and len(item) == 1 else item for item in items])
     if tensor.shape[:1] not in ([len(texts)], [-1]):
         raise InputError(f"The input's shape is {tensor.shape[:2]}, and it holds {len(texts)} texts.")
     return texts

@@ -45,9 +45,7 @@ class Inference:
         self._dataplane = dataplane
 
     async def predict(self, http: Request, body: bytes) -> Response:
-        answer, _ = await self._dataplane.infer(
-            http.path_params["model_name"], V1Request.model_validate_json(body)
-        )
+        answer, _ = await self._dataplane.infer(http.path_params["model_name"], V1Request.model_validate_json(body))
         return json_response(answer)
 
     async def infer(self, http: Request, body: bytes) -> Response:

@@ -54,11 +54,7 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         service = self._service
-        build = {
-            "recipe": service.artifact.manifest.recipe,
-            "version": __version__,
-            "cpu": cpu.kernel_class(),
-        }
+        build = {"recipe": service.artifact.manifest.recipe, "version": __version__, "cpu": cpu.kernel_class()}
         yield self._gauge("info", "What is served, and on which instruction set.", 1, **build)
         yield self._gauge("ready", "Whether this replica should get traffic.", service.ready)
         yield self._gauge("threads", "Cores that run the model.", service.limits.threads)

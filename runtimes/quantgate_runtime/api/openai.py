@@ -25,9 +25,7 @@ def _as_texts(value: object) -> object:
 
 
 class EmbeddingRequest(EmbeddingOptions):
-    input: Annotated[
-        list[str], FailFast(), BeforeValidator(_as_texts, json_schema_input_type=str | list[str])
-    ]
+    input: Annotated[list[str], FailFast(), BeforeValidator(_as_texts, json_schema_input_type=str | list[str])]
     model: str | None = None
     encoding_format: Literal["float", "base64"] | None = None
 

@@ -26,11 +26,7 @@ _STATUSES: list[tuple[tuple[type[Exception], ...], int, StatusCode]] = [
     ((errors.TooLargeError,), 413, StatusCode.INVALID_ARGUMENT),
     ((errors.InputError, kserve.errors.InvalidInput, ValidationError), 400, StatusCode.INVALID_ARGUMENT),
     ((errors.OverloadedError,), 429, StatusCode.RESOURCE_EXHAUSTED),
-    (
-        (errors.NotReadyError, kserve.errors.ModelNotReady, kserve.errors.ServerNotReady),
-        503,
-        StatusCode.UNAVAILABLE,
-    ),
+    ((errors.NotReadyError, kserve.errors.ModelNotReady, kserve.errors.ServerNotReady), 503, StatusCode.UNAVAILABLE),
     ((errors.QuantgateError,), 500, StatusCode.INTERNAL),
 ]
 EXPECTED = tuple(kind for kinds, _, _ in _STATUSES for kind in kinds)

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 # Starting a run costs about as much as this many tokens.
-_RUN_COST = 14
+_RUN_COST = 18
 # A smaller batch spends too much of its time reading the weights.
 _SMALLEST_SHARE = 48
 # Longer rows gain nothing from company, and padding them could change the order of a sum.

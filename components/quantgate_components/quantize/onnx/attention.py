@@ -37,9 +37,7 @@ def _function(name: str, body: str) -> ir.Function:
     return ir.from_onnx_text(text).functions[DOMAIN, name, ""]
 
 
-def _body(
-    max_tokens: int, heads: int, kv_heads: int, value_width: int, scale: float, back: int, ahead: int
-) -> str:
+def _body(max_tokens: int, heads: int, kv_heads: int, value_width: int, scale: float, back: int, ahead: int) -> str:
     shape = f"q_num_heads = {heads}, kv_num_heads = {kv_heads}, scale = {scale:.9e}"
     # Padding is on the right, where a causal query never looks.
     whole = (

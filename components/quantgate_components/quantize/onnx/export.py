@@ -21,11 +21,7 @@ class _UnsupportedAttentionError(Exception):
 
 
 def export_encoder(
-    whole: torch.nn.Module,
-    backbone: PreTrainedModel,
-    inputs: dict[str, torch.Tensor],
-    max_tokens: int,
-    path: Path,
+    whole: torch.nn.Module, backbone: PreTrainedModel, inputs: dict[str, torch.Tensor], max_tokens: int, path: Path
 ) -> None:
     """`whole` takes right-padded `inputs` of shape [batch, tokens], and has `backbone` inside it."""
     _choose_attention(whole.eval(), backbone, inputs)
@@ -36,17 +32,13 @@ def export_encoder(
         model: ir.Model = exporter.export(whole, inputs, config).program
     except Exception as error:  # torch.export has no common type for a model that it cannot trace.
         cause = str(error).strip().partition("\n")[0][:300]
-        raise InputError(
-            f"{type(backbone).__name__} does not export to ONNX ({cause}): choose another."
-        ) from error
+        raise InputError(f"{type(backbone).__name__} does not export to ONNX ({cause}): choose another.") from error
     _drop_round_trips(model.graph)
     lower_attention(model, max_tokens)
     graphs.save(model, path)
 
 
-def _choose_attention(
-    whole: torch.nn.Module, backbone: PreTrainedModel, inputs: dict[str, torch.Tensor]
-) -> None:
+def _choose_attention(whole: torch.nn.Module, backbone: PreTrainedModel, inputs: dict[str, torch.Tensor]) -> None:
     """Use ours where the architecture lets us, and otherwise export its own arithmetic."""
     AttentionInterface.register(_IMPLEMENTATION, _attend)
     AttentionMaskInterface.register(_IMPLEMENTATION, _padding_mask)
@@ -63,9 +55,7 @@ def _choose_attention(
     backbone.set_attn_implementation("eager")
 
 
-def _padding_mask(
-    *_: object, attention_mask: torch.Tensor | None = None, **__: object
-) -> torch.Tensor | None:
+def _padding_mask(*_: object, attention_mask: torch.Tensor | None = None, **__: object) -> torch.Tensor | None:
     return attention_mask
 
 

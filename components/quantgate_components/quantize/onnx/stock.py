@@ -25,14 +25,7 @@ def quantize(converted: Path, out: Path, *, per_channel: bool) -> None:
     with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
         # ONNX Runtime's quantizer writes beside its input, and refuses weights that have a second name.
         copy = (converted / MODEL).copy(Path(scratch, "input"))
-        script = [
-            optimum_python(),
-            "-I",
-            _HERE / "optimum_script.py",
-            copy / GRAPH,
-            scratch,
-            str(per_channel),
-        ]
+        script = [optimum_python(), "-I", _HERE / "optimum_script.py", copy / GRAPH, scratch, str(per_channel)]
         _run("Optimum failed", script)
         graphs.save(ir.load(Path(scratch, "model_quantized.onnx")), out / GRAPH)
 
@@ -46,10 +39,7 @@ def optimum_python() -> Path:
         with FileLock(folder.with_suffix(".lock")):
             if not (complete.exists() and python.exists()):
                 uv, failed = find_uv_bin(), "Optimum could not be installed"
-                _run(
-                    failed,
-                    [uv, "venv", "--quiet", "--clear", "--no-project", "--python", sys.executable, folder],
-                )
+                _run(failed, [uv, "venv", "--quiet", "--clear", "--no-project", "--python", sys.executable, folder])
                 _run(failed, [uv, "pip", "install", "--quiet", "--python", python, "-r", _REQUIREMENTS])
                 complete.touch()
     return python
@@ -57,9 +47,7 @@ def optimum_python() -> Path:
 
 def _run(failed: str, command: list[Path | str]) -> None:
     environment = os.environ | {"HF_HUB_OFFLINE": "1"}
-    done = subprocess.run(
-        command, env=environment, capture_output=True, text=True, errors="replace", check=False
-    )
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode:
         print(done.stderr, file=sys.stderr)
         cause = done.stderr.strip().rpartition("\n")[2].strip() or f"status {done.returncode}"

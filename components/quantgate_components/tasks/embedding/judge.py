@@ -38,14 +38,10 @@ class EmbeddingJudge:
     async def check_conversion(self, model: Embedder) -> list[Check]:
         every = [case for cases in self._cases.values() for case in cases]
         rows = [_row(model, case) for case in every]
-        same = [
-            token_hash(row.ids, row.type_ids) == case.tokens for row, case in zip(rows, every, strict=True)
-        ]
+        same = [token_hash(row.ids, row.type_ids) == case.tokens for row, case in zip(rows, every, strict=True)]
         cases = [*self._cases["conversion"], *self._cases["selection"][:_RUN_ALONE]]
         expected = np.concatenate([self._vectors["conversion"], self._vectors["selection"][:_RUN_ALONE]])
-        errors = np.linalg.norm(await _embed(model, cases) - expected, axis=1) / np.linalg.norm(
-            expected, axis=1
-        )
+        errors = np.linalg.norm(await _embed(model, cases) - expected, axis=1) / np.linalg.norm(expected, axis=1)
         return [
             bounds.exact("token_ids", "Share of texts with the same token ids", np.mean(same), 1, len(same)),
             bounds.exact(
@@ -67,10 +63,7 @@ class EmbeddingJudge:
         checks = [
             bounds.mean("mean_cosine", "Mean cosine to the source", cosines, thresholds["mean_cosine"]),
             bounds.rate(
-                "close_share",
-                f"Share of texts with cosine ≥ {close}",
-                cosines >= close,
-                thresholds["close_share"],
+                "close_share", f"Share of texts with cosine ≥ {close}", cosines >= close, thresholds["close_share"]
             ),
             bounds.mean(
                 "top10_overlap",
@@ -86,16 +79,12 @@ class EmbeddingJudge:
                 len(alone),
             ),
         ]
-        worst = [
-            Example.of(cases[i].text, cases[i].kind, "cosine", cosines[i]) for i in np.argsort(cosines)[:5]
-        ]
+        worst = [Example.of(cases[i].text, cases[i].kind, "cosine", cosines[i]) for i in np.argsort(cosines)[:5]]
         return Score(checks=checks, worst=worst)
 
     async def workload(self, model: Embedder) -> int:
         # One very long text would leave the other cores idle, and decide the timing alone.
-        typical = [case for case in self._cases["selection"] if case.length <= 512] or self._cases[
-            "selection"
-        ]
+        typical = [case for case in self._cases["selection"] if case.length <= 512] or self._cases["selection"]
         before = itertools.accumulate((case.length for case in typical), initial=0)
         cases = [case for case, tokens in zip(typical, before, strict=False) if tokens < _WORKLOAD_TOKENS]
         await model.embed([case.text for case in cases[:MAX_INPUTS]], EmbeddingOptions())
@@ -112,9 +101,7 @@ class EmbeddingJudge:
 
 
 def _row(model: Embedder, case: Case) -> Row:
-    return model.engine.tokenizer.rows(
-        [case.text], model.prompt(EmbeddingOptions(prompt_name=case.prompt_name))
-    )[0]
+    return model.engine.tokenizer.rows([case.text], model.prompt(EmbeddingOptions(prompt_name=case.prompt_name)))[0]
 
 
 async def _embed(model: Embedder, cases: Sequence[Case]) -> Floats:
@@ -122,9 +109,7 @@ async def _embed(model: Embedder, cases: Sequence[Case]) -> Floats:
     for name in {case.prompt_name for case in cases}:
         chosen = [index for index, case in enumerate(cases) if case.prompt_name == name]
         for part in itertools.batched(chosen, MAX_INPUTS, strict=False):
-            answer = await model.embed(
-                [cases[index].text for index in part], EmbeddingOptions(prompt_name=name)
-            )
+            answer = await model.embed([cases[index].text for index in part], EmbeddingOptions(prompt_name=name))
             vectors[list(part)] = answer.vectors
     return vectors
 

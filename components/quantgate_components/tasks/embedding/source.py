@@ -16,14 +16,7 @@ from quantgate_components import files
 from quantgate_components.data.rows import Row, Split
 from quantgate_components.data.samples import KNOWN_TEXTS, awkward_texts, long_text
 from quantgate_components.plan import Plan
-from quantgate_components.tasks.embedding.reference import (
-    REFERENCE,
-    VECTORS,
-    Case,
-    Group,
-    Reference,
-    token_hash,
-)
+from quantgate_components.tasks.embedding.reference import REFERENCE, VECTORS, Case, Group, Reference, token_hash
 from quantgate_runtime import cpu
 from quantgate_runtime.encoder.session import Floats
 from quantgate_runtime.encoder.tokenizer import TOKENIZER
@@ -53,9 +46,7 @@ class EmbeddingSource:
             ).eval()
         except Exception as error:  # Each library on the way has its own type for a bad file.
             cause = str(error).strip().partition("\n")[0].replace(str(folder), plan.snapshot.source.model)
-            raise InputError(
-                f"sentence-transformers cannot load the model ({cause}): check its files."
-            ) from error
+            raise InputError(f"sentence-transformers cannot load the model ({cause}): check its files.") from error
         self._transformer: Any = self._model[0]
         if not hasattr(self._transformer.tokenizer, "backend_tokenizer"):
             raise InputError("The model has no fast text tokenizer: give one that has a tokenizer.json.")
@@ -84,9 +75,7 @@ class EmbeddingSource:
         tokenizer = self._transformer.tokenizer
         settings = EmbeddingSettings(
             text=TextSettings(
-                max_tokens=limit,
-                truncation_side=tokenizer.truncation_side,
-                pad_id=tokenizer.pad_token_id or 0,
+                max_tokens=limit, truncation_side=tokenizer.truncation_side, pad_id=tokenizer.pad_token_id or 0
             ),
             dimensions=vectors["known"].shape[1],
             normalized=bool(np.allclose(np.linalg.norm(vectors["known"], axis=1), 1, atol=1e-3)),
@@ -105,9 +94,7 @@ class EmbeddingSource:
         inputs = {n: features[n] for n in ("input_ids", "attention_mask", "token_type_ids") if n in features}
         if not self._model[1].include_prompt:
             inputs["pooling_mask"] = inputs["attention_mask"].clone()
-        export_encoder(
-            _Whole(self._model), self._transformer.model, inputs, self._transformer.max_seq_length, graph
-        )
+        export_encoder(_Whole(self._model), self._transformer.model, inputs, self._transformer.max_seq_length, graph)
 
     def _prompt_text(self, name: str | None) -> str:
         return self._prompts.get(name or self._model.default_prompt_name or "", "")

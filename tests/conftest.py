@@ -1,0 +1,55 @@
+from types import SimpleNamespace
+
+import pytest
+from sentence_transformers import SentenceTransformer
+
+from quantgate_runtime.artifact import Artifact
+from support import needs, tiny
+from support.commands import quantgate_json, serving
+from support.stages import Stages
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@pytest.fixture(autouse=True)
+def _keep_out_of_the_users_store(monkeypatch, tmp_path):
+    monkeypatch.setenv("QUANTGATE_STORE", str(tmp_path / "default-store"))
+
+
+@pytest.fixture(scope="session")
+def minilm(tmp_path_factory):
+    """MiniLM, taken through the whole default pipeline by the command line."""
+    store = tmp_path_factory.mktemp("store")
+    outcome = quantgate_json("run", needs.hub(MINILM), "--name", "minilm", "--store", store)
+    return SimpleNamespace(model=MINILM, store=store, outcome=outcome, digest=outcome["digest"])
+
+
+@pytest.fixture(scope="session")
+def minilm_source():
+    return SentenceTransformer(needs.hub(MINILM), device="cpu")
+
+
+@pytest.fixture(scope="session")
+def server(minilm):
+    with serving("minilm", "--store", minilm.store) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    prompts = {"query": "search query: ", "document": "search document: ", "topic": "Name the topic of: "}
+    return tiny.save_embedder(tmp_path_factory.mktemp("models") / "tiny", prompts=prompts)
+
+
+@pytest.fixture(scope="session")
+def tiny_run(tiny_model, tmp_path_factory):
+    """A published run. Tests copy from it, and never change it."""
+    stages = Stages(tmp_path_factory.mktemp("tiny-run"), tiny_model)
+    stages.outcome = stages.publish()
+    assert stages.outcome.verdict == "pass", stages.outcome.reason
+    return stages
+
+
+@pytest.fixture
+def artifact(tiny_run, tmp_path):
+    return Artifact.open((tiny_run.selected / "artifact").copy(tmp_path / "artifact"))

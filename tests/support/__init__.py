@@ -1,0 +1,1 @@
+"""What the tests share: real models, real servers, and the command line."""

@@ -28,7 +28,7 @@ def _build(resolved: Any) -> Any:
 
 
 @dsl.pipeline(name="quantgate")
-def quantgate_pipeline(
+def quantgate_pipeline(  # type: ignore[no-untyped-def]  # KFP reads a return annotation as an output.
     model: str,
     store: str,
     name: str = "",
@@ -42,7 +42,7 @@ def quantgate_pipeline(
     calibration: str = "",
     force: bool = False,
     requested_by: str = "",
-):  # type: ignore[no-untyped-def]
+):
     """Quantize a model, and release the fastest candidate that still answers like the original.
 
     Args:

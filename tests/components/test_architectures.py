@@ -39,6 +39,8 @@ def test_an_architecture_exports_exactly_and_quantizes_whole(architecture, short
 
     assert conversion.outcome == "pass", conversion.checks
     np.testing.assert_allclose(embed(stages.converted / "model", conversion.settings, TEXTS), expected, atol=1e-4)
+    # MPNet adds a position bias to its scores, which the operator cannot do.
+    assert (b"q_num_heads" in (stages.converted / "model/model.onnx").read_bytes()) == (architecture != "mpnet")
     products = len(product_types(stages.converted / "model"))
     assert products >= 4 * tiny.LAYERS
     for recipe in ("onnx-int8", "onnx-int8-rotated"):

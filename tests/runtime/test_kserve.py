@@ -55,7 +55,8 @@ def test_the_rest_client_infers_over_v2(binary, server, minilm):
     answer = call(lambda: InferenceRESTClient(RESTConfig(protocol="v2")), use)
     assert answer.id == "r-1"
     assert (answer.outputs[0].as_numpy() == np.float32(server.embed(TEXTS, dimensions=64))).all()
-    assert ("binary_data_size" in (answer.outputs[0].parameters or {})) == binary
+    raw = server.http.post("/v2/models/minilm/infer", json=tensor() | {"parameters": {"binary_data_output": binary}})
+    assert ("inference-header-content-length" in raw.headers) == binary
 
 
 @pytest.mark.parametrize("binary", [False, True])

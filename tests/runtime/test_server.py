@@ -56,7 +56,7 @@ def test_responses_and_metrics_carry_the_digest_and_the_log_has_no_text(server, 
 
 
 def test_it_listens_only_on_loopback_and_a_busy_port_is_named(server, artifact):
-    listening = [c.laddr for c in psutil.Process(server.process.pid).net_connections() if c.status == "LISTEN"]
+    listening = [c.laddr for c in psutil.Process(server.process.pid).connections() if c.status == "LISTEN"]
     assert {address.ip.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
     port = server.url.rpartition(":")[2]
     assert port in quantgate("serve", artifact.folder, "--port", port, expect=2).stderr

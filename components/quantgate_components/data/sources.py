@@ -5,7 +5,7 @@ import json
 from importlib import resources
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from quantgate_components.data.rows import CALIBRATION_ROWS, MAX_ROWS, Row, Split, shuffled, split_rows
 from quantgate_runtime.errors import InputError
@@ -51,12 +51,16 @@ def read_texts(location: str) -> list[Row]:
     if path.stat().st_size > MAX_FILE_MB << 20:
         raise InputError(f"{location} is over {MAX_FILE_MB} MiB: give a sample of a few thousand lines.")
     try:
-        decoded = charset_normalizer.from_path(path).best()
+        content = path.read_bytes()
+        encoding = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
+        lines = io.TextIOWrapper(io.BytesIO(content), encoding or "utf-8")
+        rows = [Row(text=text) for line in lines if (text := line.strip())]
     except OSError as error:
         raise InputError(f"{location} cannot be read ({error.strerror}): check its permissions.") from None
-    if decoded is None or "\0" in str(decoded):
+    except UnicodeError:
+        encoding = None
+    if not encoding:
         raise InputError(f"{location} is not text: save it as UTF-8, with one text on each line.")
-    rows = [Row(text=text) for line in io.StringIO(str(decoded), newline=None) if (text := line.strip())]
     if not rows:
         raise InputError(f"{location} is empty: give one text on each line, or leave it out for the probe set.")
     return rows

@@ -99,7 +99,7 @@ def _summarize(outcome: RunOutcome, report: Report, *, stderr: bool) -> None:
         rows.add_row(
             Text(candidate.recipe, "bold" if candidate.recipe == report.recipe else ""),
             Text(candidate.outcome, _COLOURS[candidate.outcome]),
-            *([Text(figure(check.value), _COLOURS[check.outcome]) for check in checks] or [""] * len(metrics)),
+            *([Text(figure(check.value), _COLOURS[check.outcome]) for check in checks] or [Text()] * len(metrics)),
             f"{candidate.speed.speedup:.2f}x" if candidate.speed else "",
             f"{candidate.size / 1e6:,.0f} MB" if candidate.size else "",
         )

@@ -89,6 +89,7 @@ class Endpoints:
 async def _until_hang_up[T](request: Request, work: Awaitable[T]) -> T:
     """Cancel `work` if the client leaves. Starlette would let it run on."""
     loop = asyncio.get_running_loop()
+    watcher: asyncio.TimerHandle | asyncio.Task[None]
 
     async def watch() -> None:
         await request.receive()  # The body has been read, so the only message left is the disconnect.
@@ -98,7 +99,7 @@ async def _until_hang_up[T](request: Request, work: Awaitable[T]) -> T:
         nonlocal watcher
         watcher = loop.create_task(watch())
 
-    watcher: asyncio.TimerHandle | asyncio.Task[None] = loop.call_later(_WATCH_AFTER_SECONDS, start_watching)
+    watcher = loop.call_later(_WATCH_AFTER_SECONDS, start_watching)
     try:
         async with asyncio.timeout(None) as deadline:
             return await work

@@ -6,7 +6,8 @@ from typing import Any
 import onnx_ir as ir
 import torch
 from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
-from transformers.exporters import OnnxConfig, OnnxExporter
+from transformers.exporters.configs import OnnxConfig
+from transformers.exporters.exporter_onnx import OnnxExporter
 
 from quantgate_components.quantize.onnx import graphs
 from quantgate_components.quantize.onnx.attention import DOMAIN, OPSET, UNLIMITED, lower_attention

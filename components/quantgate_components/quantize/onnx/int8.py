@@ -138,7 +138,7 @@ class _Writer:
 
     def _constant(self, values: ArrayLike) -> ir.Value:
         tensor = ir.tensor(np.asarray(values))
-        value = ir.val(f"int8_constant_{next(self._numbers)}", tensor.dtype, tensor.shape, const_value=tensor)
+        value = ir.val(f"int8_constant_{next(self._numbers)}", tensor.dtype, tensor.shape.numpy(), const_value=tensor)
         self._graph.register_initializer(value)
         return value
 

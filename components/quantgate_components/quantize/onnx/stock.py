@@ -17,16 +17,15 @@ from quantgate_components.quantize.onnx import graphs
 from quantgate_runtime.encoder.session import GRAPH
 from quantgate_runtime.errors import QuantgateError
 
-_HERE = Path(__file__).parent
-_REQUIREMENTS = _HERE / "optimum-requirements.txt"
+_SCRIPT = Path(__file__).with_name("optimum_script.py")
+_REQUIREMENTS = Path(__file__).with_name("optimum-requirements.txt")
 
 
 def quantize(converted: Path, out: Path, *, per_channel: bool) -> None:
     with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
         # ONNX Runtime's quantizer writes beside its input, and refuses weights that have a second name.
         copy = (converted / MODEL).copy(Path(scratch, "input"))
-        script = [optimum_python(), "-I", _HERE / "optimum_script.py", copy / GRAPH, scratch, str(per_channel)]
-        _run("Optimum failed", script)
+        _run("Optimum failed", [optimum_python(), "-I", _SCRIPT, copy / GRAPH, scratch, str(per_channel)])
         graphs.save(ir.load(Path(scratch, "model_quantized.onnx")), out / GRAPH)
 
 

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -28,6 +28,7 @@ _E5 = re.compile(r"intfloat/(multilingual-)?e5-(small|base|large)(-v2|-unsupervi
 _E5_PROMPTS = {"query": "query: ", "document": "passage: ", "passage": "passage: "}
 _ROLES = {"question": "query", "passage": "document"}
 _ANSWERED: tuple[Group, ...] = ("selection", "confirmation", "conversion", "known")
+_INPUTS: tuple[str, ...] = ("input_ids", "attention_mask", "token_type_ids")
 _MARK = "QUANTGATE"
 _BATCH_TOKENS = 1024
 _LONGEST_LIMIT = 1 << 20
@@ -47,7 +48,7 @@ class EmbeddingSource:
         except Exception as error:  # Each library on the way has its own type for a bad file.
             cause = str(error).strip().partition("\n")[0].replace(str(folder), plan.snapshot.source.model)
             raise InputError(f"sentence-transformers cannot load the model ({cause}): check its files.") from error
-        self._transformer: Any = self._model[0]
+        self._transformer = cast("Any", self._model[0])
         if not hasattr(self._transformer.tokenizer, "backend_tokenizer"):
             raise InputError("The model has no fast text tokenizer: give one that has a tokenizer.json.")
         if self._transformer.query_length or self._transformer.document_length:
@@ -91,7 +92,7 @@ class EmbeddingSource:
 
         self._transformer.tokenizer.padding_side = "right"
         features = self._model.preprocess(list(KNOWN_TEXTS[:3]))
-        inputs = {n: features[n] for n in ("input_ids", "attention_mask", "token_type_ids") if n in features}
+        inputs = {name: features[name] for name in _INPUTS if name in features}
         if not self._model[1].include_prompt:
             inputs["pooling_mask"] = inputs["attention_mask"].clone()
         export_encoder(_Whole(self._model), self._transformer.model, inputs, self._transformer.max_seq_length, graph)

@@ -47,8 +47,8 @@ LOADS = {
 def main(
     xquad: Annotated[Path, typer.Argument(help="An XQuAD or SQuAD JSON file.")],
     model: str = "sentence-transformers/all-MiniLM-L6-v2",
-    rounds: int = 5,
-    seconds: float = 3,
+    rounds: int = 7,
+    seconds: float = 1.5,
 ) -> None:
     work = cache_folder() / "benchmarks"
     client = Client(work / "store")
@@ -69,14 +69,15 @@ def main(
             servers[f"Infinity, {label}"] = stack.enter_context(running)
         print(f"{model} as {outcome.recipe}, on {cpu.usable_cores()} cores of {cpu.model_name()}")
         ratios = [compare(load, servers, texts, outcome.name, rounds, seconds) for load in LOADS]
-        print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.2f}x")
+        default, best = (statistics.geometric_mean(column) for column in zip(*ratios, strict=True))
+        print(f"\nGeometric mean: {default:.2f}x Infinity's default, {best:.2f}x its best")
         for label, server in servers.items():
             print(f"  {label:<34}ready in {server.ready_seconds:4.1f} s, peak {server.peak_megabytes():,.0f} MB")
 
 
 def compare(
     load: str, servers: dict[str, harness.Server], texts: dict[str, list[str]], name: str, rounds: int, seconds: float
-) -> float:
+) -> tuple[float, float]:
     clients, size, kind = LOADS[load]
     requests = [batch for batch in itertools.batched(texts[kind], size, strict=False) if len(batch) == size]
     bodies = [json.dumps({"model": name, "input": batch, "encoding_format": "base64"}).encode() for batch in requests]
@@ -88,11 +89,12 @@ def compare(
             if turn:  # The first only warms up.
                 rates[label].append(rate)
     medians = {label: statistics.median(values) for label, values in rates.items()}
-    ratio = medians["quantgate"] / max(rate for label, rate in medians.items() if label != "quantgate")
-    print(f"\n{load}: {ratio:.2f}x the best peer")
+    default = medians["quantgate"] / medians["Infinity, default"]
+    best = medians["quantgate"] / max(rate for label, rate in medians.items() if label != "quantgate")
+    print(f"\n{load}: {default:.2f}x Infinity's default, {best:.2f}x its best")
     for label, values in rates.items():
         print(f"  {label:<34}{medians[label]:7,.0f} texts/s ({min(values):,.0f} to {max(values):,.0f})")
-    return ratio
+    return default, best
 
 
 def read_texts(xquad: Path, artifact: Artifact) -> dict[str, list[str]]:

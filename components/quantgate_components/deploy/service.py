@@ -38,8 +38,8 @@ def inference_service(
 
 
 def _memory_mib(artifact: Artifact, cpus: int) -> int:
-    """An estimate. Weights are held twice while they are repacked, and a tokenizer grows as it loads."""
+    """An estimate. Weights are mapped once and packed twice, and a tokenizer grows as it loads."""
     files = artifact.manifest.files
-    loaded = sum(file.size * (20 if name.endswith(".json") else 2) for name, file in files.items()) / 2**20
+    loaded = sum(file.size * (20 if name.endswith(".json") else 3) for name, file in files.items()) / 2**20
     working = cpus * _PER_CORE_MIB * max(1, artifact.manifest.settings.task.text.max_tokens / 2048)
     return _STEP_MIB * math.ceil((_BASE_MIB + loaded + working) / _STEP_MIB)

@@ -10,6 +10,8 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.routing import Router
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from quantgate_runtime import __version__
 from quantgate_runtime.api import statuses
@@ -20,7 +22,7 @@ from quantgate_runtime.api.openai import OpenAI
 from quantgate_runtime.api.service import Service
 
 
-def create_app(service: Service, dataplane: DataPlane, metrics: Metrics) -> FastAPI:
+def create_app(service: Service, dataplane: DataPlane, metrics: Metrics) -> ASGIApp:
     app = FastAPI(
         title="quantgate",
         version=__version__,
@@ -31,7 +33,8 @@ def create_app(service: Service, dataplane: DataPlane, metrics: Metrics) -> Fast
     openai, inference = OpenAI(service), Inference(dataplane)
     v1, v2 = V1Endpoints(dataplane), V2Endpoints(dataplane)
 
-    # Routes are tried in order, and these skip FastAPI's parameter handling, so they come first.
+    # FastAPI's layers cost a tenth of a small model's request, and these routes handle their own errors.
+    direct = Router(default=app, redirect_slashes=False)
     endpoints = Endpoints(service.limits, metrics)
     for path, protocol, handler in (
         ("/v1/embeddings", "openai", openai.embeddings),
@@ -40,7 +43,8 @@ def create_app(service: Service, dataplane: DataPlane, metrics: Metrics) -> Fast
         ("/v2/models/{model_name}/infer", "v2", inference.infer),
         ("/v2/models/{model_name}/versions/{model_version}/infer", "v2", inference.infer),
     ):
-        app.add_route(path, endpoints.wrap(protocol, handler), methods=["POST"])
+        direct.add_route(path, endpoints.wrap(protocol, handler), methods=["POST"])
+    app.router.routes += direct.routes  # So that another method gets a 405.
 
     async def models() -> dict[str, Any]:
         return {"object": "list", "data": [openai.model_card()], **await v1.models()}
@@ -70,7 +74,11 @@ def create_app(service: Service, dataplane: DataPlane, metrics: Metrics) -> Fast
     app.get("/v2/models/{model_name}")(model_metadata)
     app.get("/v2/models/{model_name}/ready")(model_ready)
     app.get("/metrics")(scrape)
-    return app
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        await (direct if scope.get("method") == "POST" else app)(scope, receive, send)
+
+    return dispatch
 
 
 async def _on_error(request: Request, error: Exception) -> Response:

@@ -19,6 +19,12 @@ BATCH_TOKENS = 256
 _INLINE_CHARACTERS = 1500
 # Large requests are tokenized in turns of this many texts, so that smaller ones get between them.
 _TEXTS_PER_TURN = 64
+# One core for each batch gives the most throughput, and leaves a lone request slow. So once this many
+# requests in a row have found the engine idle, a batch that has it to itself is spread over several cores.
+_QUIET_AFTER = 2
+_WIDE_THREADS = 8
+# That takes a second session, with its own packed copy of the weights.
+_WIDE_UP_TO_BYTES = 1 << 30
 
 
 @dataclass
@@ -54,15 +60,18 @@ class Engine:
         self.tokenizer = TextTokenizer(folder, settings.task.text)
         self.totals = Totals()
         self.queue = Capacity(limits.max_queue)
-        self._session = Session(folder / GRAPH, settings.task.text.pad_id)
+        self._narrow = self._wide = Session(folder / GRAPH, settings.task.text.pad_id)
+        if limits.threads > 1 and sum(path.stat().st_size for path in folder.glob(f"{GRAPH}*")) <= _WIDE_UP_TO_BYTES:
+            self._wide = Session(folder / GRAPH, settings.task.text.pad_id, min(limits.threads, _WIDE_THREADS))
         self._max_inputs = limits.max_inputs
         self._shares_batches = settings.shares_batches
         self.tune(tuning)
         self._tokenizing = ThreadPoolExecutor(limits.threads, "tokenizer")
-        # The condition guards the batcher, the totals, every job's outputs and the two fields below.
+        # The condition guards the batcher, the totals, every job's outputs and the three fields below.
         self._changed = threading.Condition(threading.Lock())
         self._batcher = Batcher[_Job]()
         self._idle = limits.threads
+        self._quiet = _QUIET_AFTER
         self._closed = False
         self._workers = [threading.Thread(target=self._work, daemon=True) for _ in range(limits.threads)]
         for worker in self._workers:
@@ -110,6 +119,7 @@ class Engine:
             raise InputError(f"Input {lengths.index(0)} has no tokens for this model: leave it out.")
         job = _Job(rows, asyncio.get_running_loop().create_future())
         with self._changed:
+            self._quiet = self._quiet + 1 if self._nothing_else() else 0
             self._batcher.add(job, lengths)
             self._changed.notify(len(rows))
         try:
@@ -120,25 +130,25 @@ class Engine:
             raise
         return [job.outputs[index] for index in range(len(rows))]
 
+    def _nothing_else(self) -> bool:
+        return not self._batcher and self._idle == len(self._workers)
+
     def _work(self) -> None:
-        while batch := self._next_batch():
-            self._run_batch(batch)
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._batcher or self._closed)
+                if self._closed:
+                    return
+                batch = self._batcher.take(self._budget, self._idle)
+                session = self._wide if self._quiet >= _QUIET_AFTER and self._nothing_else() else self._narrow
+                self._idle -= 1
+            self._run_batch(batch, session)
             del batch  # An idle worker must not keep its last requests alive.
 
-    def _next_batch(self) -> list[tuple[_Job, int]]:
-        with self._changed:
-            while not (self._batcher or self._closed):
-                self._changed.wait()
-            if self._closed:
-                return []
-            batch = self._batcher.take(self._budget, self._idle)
-            self._idle -= 1
-            return batch
-
-    def _run_batch(self, batch: list[tuple[_Job, int]]) -> None:
+    def _run_batch(self, batch: list[tuple[_Job, int]], session: Session) -> None:
         rows = [job.rows[index] for job, index in batch]
         try:
-            outputs = self._session.run(rows)[0]
+            outputs = session.run(rows)[0]
         except Exception as error:  # The worker must outlive it. Each caller gets it raised.
             with self._changed:
                 self._idle += 1

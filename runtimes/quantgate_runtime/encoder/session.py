@@ -18,6 +18,8 @@ type Floats = NDArray[np.float32]
 def open_graph(path: Path, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
+    # Its threads spin between operators. Between runs that would take cores from the workers.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     options.log_severity_level = 3
     # It plans memory for each new input shape and keeps every plan, and our shapes rarely repeat.
     options.enable_mem_pattern = False
@@ -34,7 +36,7 @@ def open_graph(path: Path, threads: int) -> onnxruntime.InferenceSession:
 
 
 class Session:
-    """Each run uses one core. Workers share the session, and so the weights."""
+    """Several threads may run it at once, and they share its weights."""
 
     def __init__(self, graph: Path, pad_id: int, threads: int = 1) -> None:
         self._session = open_graph(graph, threads)

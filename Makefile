@@ -10,12 +10,15 @@ UV := $(or $(FETCH_UV),uv)
 SYNC := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python $(if $(TORCH),--torch-backend $(TORCH))
 COMPILE := $(UV) pip compile --quiet --universal --upgrade --python-version 3.14 --no-header --no-annotate
 
-.PHONY: install demo test lint pipeline lock
+.PHONY: install demo demo-chat test lint pipeline lock
 
 install: .venv/installed
 
-demo: .venv/installed
+demo: .venv/installed-without-llama
 	$(BIN)/python examples/demo.py
+
+demo-chat: .venv/installed
+	$(BIN)/python examples/demo_chat.py
 
 test: .venv/installed
 	$(BIN)/pytest $(ARGS)
@@ -34,10 +37,16 @@ lock: $(FETCH_UV)
 	$(COMPILE) pyproject.toml --all-extras --group dev | grep -Ev '^(nvidia-|cuda-|triton)' > $(LOCK)
 	echo 'optimum[onnxruntime]' | $(COMPILE) - | grep -Ev '^(nvidia-|cuda-|triton)' > $(OPTIMUM_LOCK)
 
-.venv/installed: pyproject.toml $(LOCK) | $(FETCH_UV)
+.venv/installed-without-llama: pyproject.toml $(LOCK) | $(FETCH_UV)
 	@echo "Installing into .venv"
 	@$(UV) venv --quiet --allow-existing .venv
-	@$(SYNC) --requirements $(LOCK) --editable .
+	@echo llama-cpp-python | $(SYNC) --requirements $(LOCK) --editable . --excludes /dev/stdin
+	@touch $@
+
+# Its library for images and audio is not used, and takes minutes to compile.
+.venv/installed: .venv/installed-without-llama
+	@echo "Installing llama.cpp, which compiles for about 5 minutes the first time"
+	@CMAKE_ARGS=-DLLAVA_BUILD=OFF $(SYNC) --constraints $(LOCK) llama-cpp-python
 	@touch $@
 
 # From the root folder, because .python-version may name a Python that only uv can supply.

@@ -1,14 +1,11 @@
 """Take a model from the Hub to a search result: run the pipeline, serve the artifact, and query it."""
 
-import re
 import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 from openai import OpenAI
 
-from quantgate_pipelines import Client
+from steps import quantgate, release, report, serving
 
 MODEL, NAME = "sentence-transformers/all-MiniLM-L6-v2", "minilm"
 QUERY = "I can't get into my account"
@@ -20,11 +17,6 @@ DOCUMENTS = [
 ]
 
 
-def quantgate(*arguments: str) -> list[str]:
-    print(f"\n$ quantgate {' '.join(arguments)}", flush=True)
-    return [str(Path(sys.executable).with_name("quantgate")), *arguments]
-
-
 def search(url: str) -> None:
     answer = OpenAI(base_url=f"{url}/v1", api_key="unused").embeddings.create(model=NAME, input=[QUERY, *DOCUMENTS])
     query, *documents = (np.array(item.embedding) for item in answer.data)
@@ -34,22 +26,11 @@ def search(url: str) -> None:
 
 
 def main() -> None:
-    if status := subprocess.call(quantgate("run", MODEL, "--name", NAME)):
-        sys.exit(status)
-    with subprocess.Popen(quantgate("serve", NAME, "--port", "0"), stderr=subprocess.PIPE, text=True) as server:
-        try:
-            for line in server.stderr or ():
-                print(line, end="")
-                if ready := re.search(r"is ready at (\S+)", line):
-                    search(ready[1])
-                    break
-            else:
-                sys.exit("The server did not start.")
-        finally:
-            server.terminate()
+    release(MODEL, NAME)
+    with serving(NAME) as url:
+        search(url)
     subprocess.run(quantgate("deploy", NAME, "--dry-run"), check=True)
-    client = Client()
-    print(f"\nThe report: {client.store}/{NAME}/runs/{client.history(NAME)[-1].run}/report.html")
+    print(f"\nThe report: {report(NAME)}")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from support.commands import quantgate_json, serving
 from support.stages import Stages
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.fixture(autouse=True)
@@ -53,3 +54,27 @@ def tiny_run(tiny_model, tmp_path_factory):
 @pytest.fixture
 def artifact(tiny_run, tmp_path):
     return Artifact.open((tiny_run.selected / "artifact").copy(tmp_path / "artifact"))
+
+
+@pytest.fixture(scope="session")
+def smollm(tmp_path_factory):
+    """SmolLM2-135M, taken through the pipeline by the command line with the best and the worst recipe."""
+    store = tmp_path_factory.mktemp("store")
+    arguments = ("--name", "smol", "--recipes", "gguf-q8_0,gguf-q4_0", "--store", store)
+    return SimpleNamespace(model=SMOLLM, store=store, outcome=quantgate_json("run", needs.hub(SMOLLM), *arguments))
+
+
+@pytest.fixture(scope="session")
+def chat_server(smollm):
+    with serving("smol", "--store", smollm.store, "--context=1024") as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def tiny_decoder_run(tmp_path_factory):
+    """A published run. Tests copy from it, and never change it."""
+    model = tiny.save_decoder(tmp_path_factory.mktemp("models") / "decoder")
+    stages = Stages(tmp_path_factory.mktemp("tiny-decoder-run"), model, recipes="gguf-q8_0")
+    stages.outcome = stages.publish()
+    assert stages.outcome.verdict == "pass", stages.outcome.reason
+    return stages

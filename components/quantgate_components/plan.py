@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from quantgate_components.hub.ready_made import ReadyMade
 from quantgate_components.hub.snapshot import Snapshot
 from quantgate_components.request import Request
 from quantgate_runtime.settings import Frozen
@@ -15,6 +16,8 @@ class Plan(Frozen):
     snapshot: Snapshot
     task: str
     recipes: list[str]
+    """The name of each candidate, ready-made ones included."""
+    ready_made: dict[str, ReadyMade] = {}
     thresholds: dict[str, float]
     prompts: dict[str, str]
     data: str

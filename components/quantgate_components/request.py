@@ -33,6 +33,7 @@ class Request(Frozen):
     revision: str = ""
     task: str = ""
     recipes: list[str] = []
+    gguf: list[str] = []
     quality: Quality = "strict"
     thresholds: dict[str, FiniteFloat] = {}
     prompts: dict[str, str] = {}

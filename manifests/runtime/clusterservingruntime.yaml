@@ -11,6 +11,9 @@ spec:
     - name: quantgate-onnx
       autoSelect: true
       priority: 1
+    - name: quantgate-gguf
+      autoSelect: true
+      priority: 1
   protocolVersions: [v1, v2, grpc-v2]
   # The affinity is here so that a hand-written InferenceService gets it too.
   # The labels come from Node Feature Discovery.

@@ -5,6 +5,7 @@
 #    calibration: str [Default: '']
 #    data: str [Default: '']
 #    force: bool [Default: False]
+#    gguf: list [Default: []]
 #    model: str
 #    name: str [Default: '']
 #    prompts: dict [Default: {}]
@@ -483,6 +484,8 @@ components:
           parameterType: STRING
         force:
           parameterType: BOOLEAN
+        gguf:
+          parameterType: LIST
         model:
           parameterType: STRING
         name:
@@ -598,8 +601,9 @@ deploymentSpec:
           \ import convert\n    from quantgate_pipelines.events import step\n\n  \
           \  with step(\"convert\") as summary:\n        conversion = convert(Path(plan.path),\
           \ Path(source.path), Path(answers.path), Path(converted.path))\n       \
-          \ summary.text = f\"FP32 ONNX {'matches' if conversion.outcome == 'pass'\
-          \ else 'differs from'} the source\"\n\n"
+          \ verb = \"matches\" if conversion.outcome == \"pass\" else \"differs from\"\
+          \n        summary.text = f\"{conversion.precision} {conversion.settings.format.upper()}\
+          \ {verb} the source\"\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
     exec-download:
       container:
@@ -780,22 +784,23 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef resolve(\n    model: str,\n    name: str,\n    revision: str,\n\
-          \    task: str,\n    recipes: str,\n    quality: str,\n    thresholds: dict[str,\
-          \ float],\n    prompts: dict[str, str],\n    data: str,\n    calibration:\
-          \ str,\n    store: str,\n    force: bool,\n    requested_by: str,\n    plan:\
-          \ Output[Artifact],\n    build: dsl.OutputPath(bool),  # type: ignore[valid-type]\n\
-          ) -> list[str]:\n    \"\"\"Pin the source and the data, refuse what cannot\
-          \ work, and look for an earlier run with the same key.\"\"\"\n    from pathlib\
-          \ import Path\n\n    from quantgate_components.request import Request\n\
-          \    from quantgate_components.resolve import resolve\n    from quantgate_pipelines.events\
-          \ import step\n\n    with step(\"resolve\") as summary:\n        request\
-          \ = Request.parse(\n            model=model,\n            name=name,\n \
-          \           revision=revision,\n            task=task,\n            recipes=recipes,\n\
-          \            quality=quality,\n            thresholds=thresholds,\n    \
-          \        prompts=prompts,\n            data=data,\n            calibration=calibration,\n\
-          \            store=store,\n            force=force,\n            requested_by=requested_by,\n\
-          \        )\n        planned, known = resolve(request, Path(plan.path))\n\
-          \        source = planned.snapshot.source\n        summary.text = f\"{source.model}\
+          \    task: str,\n    recipes: str,\n    gguf: list[str],\n    quality: str,\n\
+          \    thresholds: dict[str, float],\n    prompts: dict[str, str],\n    data:\
+          \ str,\n    calibration: str,\n    store: str,\n    force: bool,\n    requested_by:\
+          \ str,\n    plan: Output[Artifact],\n    build: dsl.OutputPath(bool),  #\
+          \ type: ignore[valid-type]\n) -> list[str]:\n    \"\"\"Pin the source and\
+          \ the data, refuse what cannot work, and look for an earlier run with the\
+          \ same key.\"\"\"\n    from pathlib import Path\n\n    from quantgate_components.request\
+          \ import Request\n    from quantgate_components.resolve import resolve\n\
+          \    from quantgate_pipelines.events import step\n\n    with step(\"resolve\"\
+          ) as summary:\n        request = Request.parse(\n            model=model,\n\
+          \            name=name,\n            revision=revision,\n            task=task,\n\
+          \            recipes=recipes,\n            gguf=gguf,\n            quality=quality,\n\
+          \            thresholds=thresholds,\n            prompts=prompts,\n    \
+          \        data=data,\n            calibration=calibration,\n            store=store,\n\
+          \            force=force,\n            requested_by=requested_by,\n    \
+          \    )\n        planned, known = resolve(request, Path(plan.path))\n   \
+          \     source = planned.snapshot.source\n        summary.text = f\"{source.model}\
           \ at {source.revision[:10]}, {'run before' if known else planned.task}\"\
           \n    Path(build).write_text(\"false\" if known else \"true\")\n    return\
           \ planned.recipes\n\n"
@@ -871,6 +876,8 @@ root:
               componentInputParameter: data
             force:
               componentInputParameter: force
+            gguf:
+              componentInputParameter: gguf
             model:
               componentInputParameter: model
             name:
@@ -913,6 +920,12 @@ root:
           and settings.
         isOptional: true
         parameterType: BOOLEAN
+      gguf:
+        defaultValue: []
+        description: Ready-made GGUF files to gate beside them, each as REPO:FILE
+          or a path.
+        isOptional: true
+        parameterType: LIST
       model:
         description: A Hugging Face id or URL, or a folder.
         parameterType: STRING

@@ -35,6 +35,7 @@ def quantgate_pipeline(  # type: ignore[no-untyped-def]  # KFP reads a return an
     revision: str = "",
     task: str = "",
     recipes: str = "",
+    gguf: list[str] = [],  # noqa: B006
     quality: str = "strict",
     thresholds: dict[str, float] = {},  # noqa: B006
     prompts: dict[str, str] = {},  # noqa: B006
@@ -52,6 +53,7 @@ def quantgate_pipeline(  # type: ignore[no-untyped-def]  # KFP reads a return an
         revision: A branch, tag or commit. By default, main.
         task: The model's task. By default, it is worked out from the model.
         recipes: Recipes to try, separated by commas. By default, all that suit the task.
+        gguf: Ready-made GGUF files to gate beside them, each as REPO:FILE or a path.
         quality: strict or balanced.
         thresholds: Overrides for single thresholds, such as {"mean_cosine": 0.998}.
         prompts: Prompts that the model needs and does not declare, such as {"query": "query: "}.
@@ -66,6 +68,7 @@ def quantgate_pipeline(  # type: ignore[no-untyped-def]  # KFP reads a return an
         revision=revision,
         task=task,
         recipes=recipes,
+        gguf=gguf,
         quality=quality,
         thresholds=thresholds,
         prompts=prompts,

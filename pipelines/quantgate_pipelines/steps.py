@@ -15,6 +15,7 @@ def resolve(
     revision: str,
     task: str,
     recipes: str,
+    gguf: list[str],
     quality: str,
     thresholds: dict[str, float],
     prompts: dict[str, str],
@@ -40,6 +41,7 @@ def resolve(
             revision=revision,
             task=task,
             recipes=recipes,
+            gguf=gguf,
             quality=quality,
             thresholds=thresholds,
             prompts=prompts,
@@ -94,7 +96,8 @@ def convert(plan: Input[Artifact], source: Input[Model], answers: Input[Artifact
 
     with step("convert") as summary:
         conversion = convert(Path(plan.path), Path(source.path), Path(answers.path), Path(converted.path))
-        summary.text = f"FP32 ONNX {'matches' if conversion.outcome == 'pass' else 'differs from'} the source"
+        verb = "matches" if conversion.outcome == "pass" else "differs from"
+        summary.text = f"{conversion.precision} {conversion.settings.format.upper()} {verb} the source"
 
 
 @component

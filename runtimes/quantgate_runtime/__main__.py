@@ -20,12 +20,14 @@ def serve(
     grpc_port: command.GrpcPort = None,
     threads: command.Threads = None,
     max_inputs: command.MaxInputs = limits.MAX_INPUTS,
-    max_queue: command.MaxQueue = limits.MAX_QUEUE,
+    max_queue: command.MaxQueue = None,
     max_body_mb: command.MaxBodyMb = limits.MAX_BODY_MB,
+    slots: command.Slots = None,
+    context: command.Context = None,
     drain_seconds: command.DrainSeconds = 0,
 ) -> None:
     """Serve the gated artifact in FOLDER."""
-    bounds = limits.Limits(threads or cpu.usable_cores(), max_inputs, max_queue, max_body_mb)
+    bounds = limits.Limits(threads or cpu.usable_cores(), max_inputs, max_queue, max_body_mb, slots, context)
     try:
         command.serve(folder, name, host, port, grpc_port, drain_seconds, bounds)
     except QuantgateError as error:

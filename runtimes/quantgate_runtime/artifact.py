@@ -70,6 +70,10 @@ class Manifest(Frozen):
     settings: ModelSettings
     tensor_types: dict[str, int]
     """The number of weights of each type."""
+    amx_share: float | None = None
+    """For GGUF, the share of the weights in matrix products whose type has an AMX kernel."""
+    ready_made: Source | None = None
+    """Where the weights came from, if someone else quantized them."""
     files: dict[FileName, File]
     tuning: Tuning
     tuned_on: str

@@ -33,10 +33,17 @@ Threads = Annotated[
 ]
 MaxInputs = Annotated[int, typer.Option(envvar="QUANTGATE_MAX_INPUTS", min=1, help="Inputs in one request.")]
 MaxQueue = Annotated[
-    int, typer.Option(envvar="QUANTGATE_MAX_QUEUE", min=1, help="Unanswered inputs past which requests get 429.")
+    int | None, typer.Option(envvar="QUANTGATE_MAX_QUEUE", min=1, help="Unanswered inputs past which requests get 429.")
 ]
 MaxBodyMb = Annotated[
     int, typer.Option(envvar="QUANTGATE_MAX_BODY_MB", min=1, max=2047, help="The largest request, in MiB.")
+]
+Slots = Annotated[
+    int | None, typer.Option(envvar="QUANTGATE_SLOTS", min=1, max=128, help="Answers to generate at once, if not 16.")
+]
+Context = Annotated[
+    int | None,
+    typer.Option(envvar="QUANTGATE_CONTEXT", min=128, help="Tokens in a prompt with its answer, if not up to 16,384."),
 ]
 DrainSeconds = Annotated[
     int, typer.Option(envvar="QUANTGATE_DRAIN_SECONDS", min=0, help="How long to take new requests after SIGTERM.")
@@ -50,12 +57,14 @@ def default_name(model: str) -> str:
 
 
 def serve(
-    folder: Path, name: str | None, host: str, port: int, grpc_port: int | None, drain_seconds: int, limits: Limits
+    path: Path, name: str | None, host: str, port: int, grpc_port: int | None, drain_seconds: int, limits: Limits
 ) -> None:
+    """Serve the artifact in a folder, or a bare GGUF file."""
     if not importlib.util.find_spec("kserve"):
         raise QuantgateError("Serving needs the `serve` extra: install quantgate[serve] with uv.")
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("quantgate_runtime").setLevel(logging.INFO)
+    logger = logging.getLogger("quantgate_runtime")
+    logger.setLevel(logging.INFO)
 
     # Imported here so that other commands and --help do not wait for them.
     import asyncio
@@ -63,19 +72,26 @@ def serve(
 
     import uvloop
 
+    from quantgate_runtime import models
     from quantgate_runtime.artifact import Artifact
-    from quantgate_runtime.models import load_checked
 
-    artifact = Artifact.open(folder)
+    artifact = None if path.is_file() else Artifact.open(path)
+    if not artifact:
+        logger.warning("%s is ungated: nothing has checked that it answers like its source", path.name)
     if grpc_port is None:
         grpc_port = GRPC_PORT if port == HTTP_PORT else 0
+
+    def load() -> models.Model:
+        return asyncio.run(models.load_checked(artifact, limits)) if artifact else models.load_ungated(path, limits)
+
     with _listen(host, port) as listener, ThreadPoolExecutor(1) as loader:
         # The model loads on one core while kserve, which takes over a second, imports on another.
-        loading = loader.submit(lambda: asyncio.run(load_checked(artifact, limits)))
+        loading = loader.submit(load)
         from quantgate_runtime.api import server
-        from quantgate_runtime.api.service import Service
+        from quantgate_runtime.api.service import Card, Service
 
-        service = Service(name or default_name(artifact.manifest.source.model), artifact, limits)
+        card = Card.of(artifact) if artifact else Card(path.name)
+        service = Service(name or default_name(card.source if artifact else path.stem), card, limits)
         uvloop.run(server.serve(service, loading, server.Listeners(listener, grpc_port, drain_seconds)))
 
 

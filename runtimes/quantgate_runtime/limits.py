@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from quantgate_runtime import cpu
+from quantgate_runtime import cpu, memory
 
 MAX_INPUTS = 2048
-MAX_QUEUE = 8192
 MAX_BODY_MB = 16
 
 
@@ -14,9 +13,15 @@ class Limits:
     threads: int = field(default_factory=cpu.usable_cores)
     max_inputs: int = MAX_INPUTS
     """Inputs in one request."""
-    max_queue: int = MAX_QUEUE
-    """Inputs accepted and not yet answered."""
+    max_queue: int | None = None
+    """Inputs accepted and not yet answered. Each engine has a default of its own."""
     max_body_mb: int = MAX_BODY_MB
+    slots: int | None = None
+    """Answers generated at once."""
+    context: int | None = None
+    cache: int | None = None
+    """Tokens that all slots share, if that is more than one context."""
+    memory: int = field(default_factory=memory.limit)
 
     @property
     def max_body_bytes(self) -> int:

@@ -1,19 +1,43 @@
 """Load a model for its task. The server and the gate both come through here."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from quantgate_runtime import cpu
 from quantgate_runtime.artifact import Artifact
-from quantgate_runtime.encoder.embedding import Embedder
 from quantgate_runtime.errors import QuantgateError
 from quantgate_runtime.limits import Limits
-from quantgate_runtime.settings import ModelSettings, Tuning
+from quantgate_runtime.settings import GGUF, EmbeddingSettings, ModelSettings, Tuning
 
-type Model = Embedder
+if TYPE_CHECKING:
+    from quantgate_runtime.encoder.embedding import Embedder
+    from quantgate_runtime.generation.generator import Generator
+
+type Model = Embedder | Generator
 
 
 def load(folder: Path, settings: ModelSettings, tuning: Tuning, limits: Limits) -> Model:
-    return Embedder(folder, settings, tuning, limits)
+    """Each task imports only its own engine."""
+    if isinstance(settings.task, EmbeddingSettings):
+        from quantgate_runtime.encoder.embedding import Embedder
+
+        return Embedder(folder, settings.task, settings.shares_batches, tuning, limits)
+    from quantgate_runtime.generation.generator import Generator
+    from quantgate_runtime.generation.llama.backend import LlamaBackend
+    from quantgate_runtime.generation.vocabulary import Vocabulary
+
+    vocabulary = Vocabulary.load(folder, settings.task)
+    backend = LlamaBackend(folder / GGUF, settings.task.context, tuning, limits)
+    return Generator(backend, vocabulary, settings.task, tuning, limits)
+
+
+def load_ungated(path: Path, limits: Limits) -> Generator:
+    from quantgate_runtime.generation.generator import Generator
+    from quantgate_runtime.generation.llama.backend import LlamaBackend
+    from quantgate_runtime.generation.llama.bare import read_bare
+
+    vocabulary, settings = read_bare(path)
+    return Generator(LlamaBackend(path, settings.context, {}, limits), vocabulary, settings, {}, limits)
 
 
 async def load_checked(artifact: Artifact, limits: Limits) -> Model:

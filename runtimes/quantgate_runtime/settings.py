@@ -1,11 +1,13 @@
 """Everything besides its files that decides how a model answers."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
+
+GGUF = "model.gguf"
 
 type Tuning = dict[str, int]
-"""Engine settings that change speed and never an answer."""
+"""Engine settings that change speed, and an answer only by rounding."""
 
 
 class Frozen(BaseModel):
@@ -35,8 +37,27 @@ class EmbeddingSettings(Frozen):
     default_prompt: Prompt
 
 
+class Sampling(Frozen):
+    """The model's own defaults, for requests that do not say."""
+
+    temperature: float = 1
+    top_p: float = 1
+    top_k: int = 0
+    min_p: float = 0
+    repetition_penalty: float = 1
+
+
+class GenerationSettings(Frozen):
+    name: Literal["generation"] = "generation"
+    context: int
+    end_tokens: list[int]
+    special_tokens: dict[str, str]
+    chat_templates: dict[str, str]
+    sampling: Sampling
+
+
 class ModelSettings(Frozen):
-    format: Literal["onnx"]
-    task: EmbeddingSettings
+    format: Literal["onnx", "gguf"]
+    task: Annotated[EmbeddingSettings | GenerationSettings, Field(discriminator="name")]
     shares_batches: bool = True
     """False for a graph whose answers depend on the batch. It gets one text per run."""

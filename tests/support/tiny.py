@@ -1,4 +1,4 @@
-"""Tiny random-weight embedders, saved by sentence-transformers as a user's own would be."""
+"""Tiny random-weight models, saved by their own libraries as a user's would be."""
 
 import functools
 
@@ -55,6 +55,10 @@ def _trained_tokenizer():
     return tokenizer.to_str()
 
 
+def trained_tokenizer():
+    return Tokenizer.from_str(_trained_tokenizer())
+
+
 def save_embedder(folder, architecture="bert", *, seed=0, include_prompt=True, tokenizer=None, **settings):
     kind, own, pooling, limit = ARCHITECTURES[architecture]
     torch.manual_seed(seed)
@@ -76,7 +80,7 @@ def save_embedder(folder, architecture="bert", *, seed=0, include_prompt=True, t
     base = folder.with_name(f"{folder.name}-base")
     transformers.AutoModel.from_config(config).save_pretrained(base)
     transformers.PreTrainedTokenizerFast(
-        tokenizer_object=Tokenizer.from_str(_trained_tokenizer()),
+        tokenizer_object=trained_tokenizer(),
         bos_token="<s>",
         pad_token="<pad>",
         eos_token="</s>",
@@ -90,4 +94,49 @@ def save_embedder(folder, architecture="bert", *, seed=0, include_prompt=True, t
     if architecture != "roberta":
         modules.append(Normalize())
     SentenceTransformer(modules=modules, device="cpu", **settings).save(str(folder), create_model_card=False)
+    return folder
+
+
+CHAT_TEMPLATE = (
+    "{% for m in messages %}<s>{{ m.role }}\n{{ m.content }}</s>\n{% endfor %}"
+    "{% if add_generation_prompt %}<s>assistant\n{% endif %}"
+)
+# llama.cpp takes every sixth of Gemma 3's layers to be the full one.
+_WINDOWED = {"sliding_window": 32, "num_hidden_layers": 6, "query_pre_attn_scalar": 16}
+# name: model type, and its own settings
+DECODERS = {
+    "llama": ("llama", {}),
+    "sliding window": ("gemma3_text", _WINDOWED),
+    "hybrid": ("lfm2", {"layer_types": ["conv", "full_attention"], "block_auto_adjust_ff_dim": False}),
+    "experts": ("qwen3_moe", {"num_experts": 4, "num_experts_per_tok": 4, "moe_intermediate_size": 64}),
+    "multimodal": ("gemma3_text", _WINDOWED),
+}
+
+
+def save_decoder(folder, architecture="llama", *, seed=0, template=CHAT_TEMPLATE, dtype=torch.bfloat16, **own):
+    kind, settings = DECODERS[architecture]
+    torch.manual_seed(seed)
+    sizes = {
+        "hidden_size": WIDTH,
+        "intermediate_size": 2 * WIDTH,
+        "num_hidden_layers": LAYERS,
+        "num_attention_heads": 4,
+    }
+    ids = {"bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
+    common = {"vocab_size": VOCABULARY, "max_position_embeddings": 2048, "initializer_range": 0.1}
+    config = transformers.AutoConfig.for_model(kind, **sizes | ids | _GROUPED | common | settings | own)
+    if architecture == "multimodal":
+        vision = sizes | {"image_size": 28, "patch_size": 14}
+        config = transformers.Gemma3Config(text_config=config, vision_config=vision, mm_tokens_per_image=4)
+        model = transformers.AutoModelForImageTextToText.from_config(config)
+    else:
+        model = transformers.AutoModelForCausalLM.from_config(config)
+    model.to(dtype).save_pretrained(folder)
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_object=trained_tokenizer(),
+        bos_token="<s>",
+        pad_token="<pad>",
+        eos_token="</s>",
+        chat_template=template,
+    ).save_pretrained(folder)
     return folder

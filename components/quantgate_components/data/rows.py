@@ -17,6 +17,7 @@ type Half = Literal["selection", "confirmation"]
 class Row(Frozen):
     text: str
     kind: str = "text"
+    reply: str = ""
 
 
 class Split(Frozen):

@@ -40,7 +40,9 @@ def probes() -> list[Row]:
     lines = [
         line for path in folder.iterdir() if path.name.endswith(".jsonl") for line in path.read_bytes().splitlines()
     ]
-    return [Row(text=entry["text"], kind=entry["kind"]) for entry in map(json.loads, lines)]
+    return [
+        Row(text=entry["text"], kind=entry["kind"], reply=entry.get("reply", "")) for entry in map(json.loads, lines)
+    ]
 
 
 def read_texts(location: str) -> list[Row]:

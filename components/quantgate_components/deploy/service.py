@@ -4,11 +4,12 @@ import math
 from typing import Any
 
 from quantgate_runtime.artifact import Artifact
+from quantgate_runtime.settings import EmbeddingSettings
 
 RUNTIME = "quantgate"
 DIGEST_ANNOTATION = "quantgate.dev/digest"
 
-_BASE_MIB, _PER_CORE_MIB, _STEP_MIB = 512, 256, 256
+_BASE_MIB, _PER_CORE_MIB, _CACHE_MIB, _STEP_MIB = 512, 256, 1024, 256
 
 
 def inference_service(
@@ -38,8 +39,13 @@ def inference_service(
 
 
 def _memory_mib(artifact: Artifact, cpus: int) -> int:
-    """An estimate. Weights are mapped once and packed twice, and a tokenizer grows as it loads."""
-    files = artifact.manifest.files
-    loaded = sum(file.size * (20 if name.endswith(".json") else 3) for name, file in files.items()) / 2**20
-    working = cpus * _PER_CORE_MIB * max(1, artifact.manifest.settings.task.text.max_tokens / 2048)
-    return _STEP_MIB * math.ceil((_BASE_MIB + loaded + working) / _STEP_MIB)
+    """An estimate. ONNX weights are mapped once and packed twice, and a tokenizer grows as it loads."""
+    files, task = artifact.manifest.files, artifact.manifest.settings.task
+    tokenizer = 20 * sum(file.size for name, file in files.items() if name.endswith(".json")) / 2**20
+    weights = sum(file.size for name, file in files.items() if not name.endswith(".json")) / 2**20
+    if isinstance(task, EmbeddingSettings):
+        working = 2 * weights + cpus * _PER_CORE_MIB * max(1, task.text.max_tokens / 2048)
+    else:
+        # The runtime fits its cache to whatever limit it is given.
+        working = _CACHE_MIB + weights / 4
+    return _STEP_MIB * math.ceil((_BASE_MIB + tokenizer + weights + working) / _STEP_MIB)

@@ -11,8 +11,11 @@ from pathlib import Path
 from quantgate_components import files
 from quantgate_components.gate.results import CANDIDATE, CONVERSION, MODEL, Candidate, Conversion
 from quantgate_components.plan import PLAN, Plan
-from quantgate_components.quantize.recipes import RECIPES
+from quantgate_components.quantize.recipes import recipe_named
 from quantgate_runtime.errors import QuantgateError
+from quantgate_runtime.settings import GGUF
+
+_BRIEF_TIMING = 0.3
 
 
 def build_candidate(recipe: str, planned: Path, reference: Path, converted: Path, out: Path) -> Candidate:
@@ -44,19 +47,20 @@ def _cause(child: subprocess.CompletedProcess[str]) -> str:
 
 async def _build(name: str, planned: Path, reference: Path, converted: Path, out: Path) -> Candidate:
     from quantgate_components.gate import bounds
-    from quantgate_components.gate.timing import time_against
-    from quantgate_components.quantize.onnx.graphs import tensor_types
+    from quantgate_components.gate.timing import Contender, Shelf, time_against
+    from quantgate_components.quantize.formats import FORMATS
     from quantgate_components.tasks.detect import TASKS
-    from quantgate_runtime import models
     from quantgate_runtime.artifact import describe_files, fingerprint
     from quantgate_runtime.encoder.tokenizer import TOKENIZER
-    from quantgate_runtime.limits import Limits
 
-    plan, recipe, folder = files.load(Plan, planned, PLAN), RECIPES[name], out / MODEL
+    plan, recipe, folder = files.load(Plan, planned, PLAN), recipe_named(name), out / MODEL
     original = files.load(Conversion, converted, CONVERSION).settings
     settings = original.model_copy(update={"shares_batches": recipe.shares_batches})
     files.share(converted / MODEL / TOKENIZER, folder / TOKENIZER)
-    recipe.quantize(converted, folder)
+    if recipe.quantize:
+        recipe.quantize(converted, folder)
+    else:
+        plan.ready_made[name].fetch(folder / GGUF)
     described = describe_files(folder)
     candidate = Candidate(
         recipe=name,
@@ -64,20 +68,22 @@ async def _build(name: str, planned: Path, reference: Path, converted: Path, out
         settings=settings,
         subject=fingerprint(described, settings.model_dump(mode="json")),
         size=sum(file.size for file in described.values()),
-        tensor_types=tensor_types(folder),
     )
     judge = TASKS[plan.task].open_judge(reference)
-    with closing(models.load(folder, settings, {}, Limits())) as model:
+    with closing(Shelf(judge)) as shelf:
         try:
-            score = await judge.score(model, "selection", plan.thresholds)
+            score = await judge.score(shelf.get(folder, settings, {}), "selection", plan.thresholds)
         except QuantgateError as error:
-            return candidate.model_copy(update={"problem": str(error)})
-        candidate = candidate.model_copy(update={"selection": score, "outcome": bounds.overall(score.checks)})
+            known_as = plan.ready_made[name].label if name in plan.ready_made else name
+            return candidate.model_copy(update={"problem": str(error).replace(str(folder / GGUF), known_as)})
+        weights = FORMATS[settings.format].describe(folder)
+        found = {"tensor_types": weights.types, "amx_share": weights.amx_share, "selection": score}
+        candidate = candidate.model_copy(update=found | {"outcome": bounds.overall(score.checks)})
         if candidate.outcome == "pass":
             return candidate
         # Its weights go no further, so this is the only chance to place it on the report's plot.
-        with closing(models.load(converted / MODEL, original, {}, Limits())) as baseline:
-            _, [speed] = await time_against(baseline, [(model, {})], judge, seconds=0)
+        baseline = Contender(converted / MODEL, original, {})
+        _, [speed] = await time_against(baseline, [Contender(folder, settings, {})], shelf, judge, _BRIEF_TIMING)
         return candidate.model_copy(update={"speed": speed})
 
 

@@ -11,5 +11,4 @@ from quantgate_components.tasks.detect import TASKS
 def write_reference(planned: Path, source: Path, out: Path) -> int:
     """Return the number of rows that candidates will be judged on."""
     plan, split = files.load(Plan, planned, PLAN), files.load(Split, planned, ROWS)
-    TASKS[plan.task].load_source(source, plan).write_reference(split, out)
-    return len(split.selection) + len(split.confirmation)
+    return TASKS[plan.task].write_reference(source, plan, split, out)

@@ -27,14 +27,35 @@ class Example(Frozen):
         return cls(text=excerpt, kind=kind, metric=metric, value=float(value))
 
 
+class Answer(Frozen):
+    prompt: str
+    source: str
+    served: str
+
+
 class Score(Frozen):
     checks: list[Check]
     """The first is the headline: it is plotted, and it settles a tie in speed."""
     worst: list[Example]
+    figures: dict[str, float] = {}
+    """Reported, and not judged."""
+    answers: list[Answer] = []
+
+
+class Weights(Frozen):
+    types: dict[str, int]
+    """The number of weights of each type, commonest first."""
+    amx_share: float | None = None
+
+    @property
+    def precision(self) -> str:
+        main = next(iter(self.types))
+        return {"float32": "FP32", "F32": "FP32", "F16": "FP16"}.get(main, main)
 
 
 class Conversion(Frozen):
     settings: ModelSettings
+    precision: str = "FP32"
     checks: list[Check]
     outcome: Outcome
     size: int
@@ -56,6 +77,7 @@ class Candidate(Frozen):
     subject: str | None = None
     size: int | None = None
     tensor_types: dict[str, int] = {}
+    amx_share: float | None = None
     selection: Score | None = None
     confirmation: Score | None = None
     speed: Speed | None = None

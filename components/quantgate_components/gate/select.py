@@ -2,15 +2,17 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from quantgate_components import files
 from quantgate_components.gate import bounds
 from quantgate_components.gate.results import CANDIDATE, CONVERSION, MODEL, Candidate, Conversion, Speed
-from quantgate_components.gate.timing import NEAR_TIE, time_against
+from quantgate_components.gate.timing import NEAR_TIE, Contender, Shelf, time_against
 from quantgate_components.plan import PLAN, Plan
+from quantgate_components.quantize.formats import FORMATS
 from quantgate_components.report.page import write_report
 from quantgate_components.report.report import ARTIFACT, Machine, Report, accuracy, conclude
 from quantgate_components.resolve import library_versions
@@ -18,13 +20,8 @@ from quantgate_components.tasks.detect import TASKS
 from quantgate_components.tasks.task import Judge
 from quantgate_runtime import cpu, models
 from quantgate_runtime.artifact import MANIFEST, Artifact, KnownAnswer, Manifest, Verdict, describe_files
-from quantgate_runtime.encoder.engine import BATCH_TOKENS
 from quantgate_runtime.errors import QuantgateError
-from quantgate_runtime.limits import Limits
-from quantgate_runtime.settings import Tuning
 
-# In order of preference, which settles near-ties: a smaller batch keeps others waiting less.
-_TUNINGS: list[Tuning] = [{"batch_tokens": tokens} for tokens in (BATCH_TOKENS, 128, 512, 1024)]
 _TIMING_SECONDS = 6
 
 
@@ -36,22 +33,22 @@ def select(planned: Path, reference: Path, converted: Path, built: Sequence[Path
     candidates = {candidate.recipe: candidate for candidate in loaded}
     judge = TASKS[plan.task].open_judge(reference)
     baseline = winner = digest = None
-    with ExitStack() as stack, asyncio.Runner() as runner:
-        passing = {
-            name: stack.enter_context(closing(models.load(folders[name], candidate.settings, {}, Limits())))
-            for name, candidate in candidates.items()
-            if candidate.outcome == "pass" and candidate.settings
-        }
+    passing = {
+        name: Contender(folders[name], candidate.settings, {})
+        for name, candidate in candidates.items()
+        if candidate.outcome == "pass" and candidate.settings
+    }
+    with closing(Shelf(judge)) as shelf, asyncio.Runner() as runner:
         if passing:
-            with closing(models.load(converted / MODEL, conversion.settings, {}, Limits())) as original:
-                baseline, speeds = runner.run(_time(original, passing, candidates, judge))
+            original = Contender(converted / MODEL, conversion.settings, {})
+            baseline, speeds = runner.run(_time(original, passing, shelf, judge))
             for name, speed in speeds.items():
                 candidates[name] = candidates[name].model_copy(update={"speed": speed})
             for name in rank(speeds, {name: accuracy(candidates[name]) for name in speeds}):
-                passing[name].engine.tune(speeds[name].tuning)
-                candidates[name] = runner.run(_confirm(candidates[name], passing[name], judge, plan))
+                model = shelf.get(folders[name], passing[name].settings, speeds[name].tuning)
+                candidates[name] = runner.run(_confirm(candidates[name], model, judge, plan))
                 if candidates[name].outcome == "pass":
-                    known = runner.run(judge.known_answers(passing[name]))
+                    known = runner.run(judge.known_answers(model))
                     winner, digest = name, _seal(plan, candidates[name], known, folders[name], out / ARTIFACT)
                     break
     ordered = [candidates[name] for name in plan.recipes]
@@ -66,7 +63,7 @@ def select(planned: Path, reference: Path, converted: Path, built: Sequence[Path
         baseline=baseline,
         candidates=ordered,
         machine=Machine(cpu=cpu.model_name(), kernels=cpu.kernel_class(), cores=cpu.usable_cores()),
-        libraries=library_versions(),
+        libraries=library_versions(plan),
         finished=datetime.now(UTC),
     )
     write_report(report, out)
@@ -85,17 +82,15 @@ def rank(speeds: Mapping[str, Speed], accuracies: Mapping[str, float]) -> list[s
 
 
 async def _time(
-    original: models.Model, passing: Mapping[str, models.Model], candidates: Mapping[str, Candidate], judge: Judge
+    original: Contender, passing: Mapping[str, Contender], shelf: Shelf, judge: Judge
 ) -> tuple[Speed, dict[str, Speed]]:
     """Return the baseline's speed, and each candidate's with its best tuning."""
     entries = [
-        (name, tuning)
-        for name in passing
-        if (settings := candidates[name].settings)
-        for tuning in (_TUNINGS if settings.shares_batches else [{}])
+        (name, replace(contender, tuning=tuning))
+        for name, contender in passing.items()
+        for tuning in (FORMATS[contender.settings.format].tunings if contender.settings.shares_batches else [{}])
     ]
-    contenders = [(passing[name], tuning) for name, tuning in entries]
-    baseline, speeds = await time_against(original, contenders, judge, _TIMING_SECONDS)
+    baseline, speeds = await time_against(original, [entry for _, entry in entries], shelf, judge, _TIMING_SECONDS)
     best = {}
     for name in passing:
         own = [speed for (owner, _), speed in zip(entries, speeds, strict=True) if owner == name]
@@ -121,10 +116,12 @@ def _seal(plan: Plan, candidate: Candidate, known: list[KnownAnswer], folder: Pa
         recipe=candidate.recipe,
         settings=candidate.settings,
         tensor_types=candidate.tensor_types,
+        amx_share=candidate.amx_share,
+        ready_made=plan.ready_made[candidate.recipe].origin if candidate.recipe in plan.ready_made else None,
         files=describe_files(out),
         tuning=candidate.speed.tuning,
         tuned_on=cpu.kernel_class(),
-        libraries=library_versions(),
+        libraries=library_versions(plan),
         verdict=Verdict(
             outcome=bounds.overall(candidate.confirmation.checks),
             quality="custom" if plan.request.thresholds else plan.request.quality,

@@ -8,29 +8,33 @@ from quantgate_components import files
 from quantgate_components.gate import bounds
 from quantgate_components.gate.results import CONVERSION, MODEL, Conversion
 from quantgate_components.plan import PLAN, Plan
-from quantgate_components.quantize.onnx.calibrate import calibrate
+from quantgate_components.quantize.formats import FORMATS
 from quantgate_components.tasks.detect import TASKS
 from quantgate_runtime import models
-from quantgate_runtime.encoder.session import GRAPH
 from quantgate_runtime.encoder.tokenizer import TOKENIZER
-from quantgate_runtime.limits import Limits
 from quantgate_runtime.settings import ModelSettings
 
 
 def convert(planned: Path, source: Path, reference: Path, out: Path) -> Conversion:
     plan, folder = files.load(Plan, planned, PLAN), out / MODEL
     task = TASKS[plan.task]
+    kind = FORMATS[task.format]
     files.share(reference / TOKENIZER, folder / TOKENIZER)
-    task.load_source(source, plan).export_onnx(folder / GRAPH)
+    kind.export(plan, source, folder)
     judge = task.open_judge(reference)
-    settings = ModelSettings(format="onnx", task=judge.settings)
-    with closing(models.load(folder, settings, {}, Limits())) as model:
+    settings = ModelSettings(format=kind.name, task=judge.settings)
+    with closing(models.load(folder, settings, {}, judge.limits)) as model:
         checks = asyncio.run(judge.check_conversion(model))
         rows = judge.calibration_rows(model)
     del model
-    size = sum(path.stat().st_size for path in folder.iterdir())
-    conversion = Conversion(settings=settings, checks=checks, outcome=bounds.overall(checks), size=size)
+    conversion = Conversion(
+        settings=settings,
+        precision=kind.describe(folder).precision,
+        checks=checks,
+        outcome=bounds.overall(checks),
+        size=sum(path.stat().st_size for path in folder.iterdir()),
+    )
     if conversion.outcome == "pass":
-        calibrate(out, rows, settings.task.text.pad_id)
+        kind.calibrate(plan, out, rows)
     files.save(conversion, out, CONVERSION)
     return conversion

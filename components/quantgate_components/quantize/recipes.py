@@ -1,5 +1,6 @@
 """The table of recipes. Each imports its tools only when it runs."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -9,9 +10,12 @@ from pathlib import Path
 @dataclass(frozen=True)
 class Recipe:
     summary: str
-    quantize: Callable[[Path, Path], None]
+    quantize: Callable[[Path, Path], None] | None
     """Read the convert step's folder, and write weights into the candidate's."""
     shares_batches: bool = True
+    calibrated: bool = True
+    bits: float = 8
+    """About how many each weight takes."""
 
 
 def _own(converted: Path, out: Path, *, rotate: bool) -> None:
@@ -25,6 +29,30 @@ def _stock(converted: Path, out: Path, *, per_channel: bool) -> None:
 
     stock.quantize(converted, out, per_channel=per_channel)
 
+
+def _gguf(converted: Path, out: Path, *, kind: str, weighted: bool) -> None:
+    from quantgate_components.quantize.gguf import weights
+
+    weights.quantize(converted, out, kind, weighted=weighted)
+
+
+def _gguf_recipe(kind: str, bits: float) -> tuple[str, Recipe]:
+    weighted = bits < 8
+    summary = f"llama.cpp's {kind}{', with an importance matrix' if weighted else ''}"
+    quantize = partial(_gguf, kind=kind, weighted=weighted)
+    return f"gguf-{kind.lower()}", Recipe(summary, quantize, calibrated=weighted, bits=bits)
+
+
+_GGUF_BITS = {
+    "Q8_0": 8.5,
+    "Q6_K": 6.6,
+    "Q5_K_M": 5.7,
+    "Q4_K_M": 4.9,
+    "Q4_K_S": 4.6,
+    "IQ4_XS": 4.4,
+    "IQ4_NL": 4.6,
+    "Q4_0": 4.6,
+}
 
 RECIPES = {
     "onnx-int8": Recipe(
@@ -43,4 +71,12 @@ RECIPES = {
         partial(_stock, per_channel=True),
         shares_batches=False,
     ),
+    **dict(itertools.starmap(_gguf_recipe, _GGUF_BITS.items())),
 }
+
+READY_MADE = "gguf-ready-made"
+_AS_GIVEN = Recipe("A ready-made file, served with the source's tokenizer and template", None, calibrated=False)
+
+
+def recipe_named(name: str) -> Recipe:
+    return _AS_GIVEN if name.startswith(READY_MADE) else RECIPES[name]

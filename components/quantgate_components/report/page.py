@@ -5,9 +5,10 @@ from pathlib import Path
 import jinja2
 
 from quantgate_components import files
-from quantgate_components.quantize.recipes import RECIPES
+from quantgate_components.quantize.recipes import recipe_named
 from quantgate_components.report import plot
 from quantgate_components.report.report import REPORT_HTML, REPORT_JSON, Report, figure
+from quantgate_components.tasks.detect import TASKS
 
 
 def write_report(report: Report, out: Path) -> None:
@@ -21,6 +22,11 @@ def write_report(report: Report, out: Path) -> None:
     )
     environment.filters["figure"] = figure
     page = environment.get_template("report.html.jinja").render(
-        report=report, plan=report.plan, plot=plot.lay_out(report), frame=plot, recipes=RECIPES
+        report=report,
+        plan=report.plan,
+        plot=plot.lay_out(report),
+        frame=plot,
+        recipe_named=recipe_named,
+        unit=TASKS[report.plan.task].unit,
     )
     (out / REPORT_HTML).write_text(page, encoding="utf-8")

@@ -51,10 +51,10 @@ def lay_out(report: Report) -> Plot | None:
         return round(LEFT + (RIGHT - LEFT) * speedup / fastest, 1)
 
     def y_of(error: float) -> float:
-        # The top is kept for FP32, whose error is zero and has no place on a log scale.
+        # The top is kept for the source, whose error is zero and has no place on a log scale.
         return round(TOP + 44 + (BOTTOM - TOP - 44) * (math.log10(error) - best) / (worst - best), 1)
 
-    points = [Point("FP32", "source", x_of(1), TOP + 8, TOP + 8)]
+    points = [Point(report.conversion.precision, "source", x_of(1), TOP + 8, TOP + 8)]
     for candidate, speedup, _, value in sorted(measured, key=lambda entry: loss(entry[3])):
         x, y = x_of(speedup), y_of(loss(value))
         taken = [point.label_y + _LABEL_HEIGHT for point in points if abs(point.x - x) < _LABEL_WIDTH]

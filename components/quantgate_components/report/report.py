@@ -44,8 +44,8 @@ def conclude(
             headline = candidate.confirmation.checks[0]
             return "pass", (
                 f"{winner} is the fastest candidate that passes the {quality} gate: it runs at "
-                f"{candidate.speed.speedup:.1f} times the speed of FP32, and its {_lower(headline.label)} is "
-                f"{figure(headline.value)}."
+                f"{candidate.speed.speedup:.1f} times the speed of {conversion.precision}, and its "
+                f"{_lower(headline.label)} is {figure(headline.value)}."
             )
     if unsure := [candidate for candidate in candidates if candidate.outcome == "inconclusive"]:
         closest = min(unsure, key=lambda candidate: _more_rows(candidate) or float("inf"))

@@ -3,11 +3,11 @@
 from typing import Any
 
 from quantgate_components.hub.snapshot import Snapshot
-from quantgate_components.tasks import embedding
+from quantgate_components.tasks import embedding, generation
 from quantgate_components.tasks.task import Task
 from quantgate_runtime.errors import InputError
 
-TASKS = {task.name: task for task in (embedding.TASK,)}
+TASKS = {task.name: task for task in (embedding.TASK, generation.TASK)}
 
 _HUB_EMBEDDING = ("sentence-similarity", "feature-extraction")
 
@@ -19,13 +19,15 @@ def detect_task(snapshot: Snapshot, asked: str) -> Task:
     family = snapshot.read_config("config_sentence_transformers.json").get("model_type", "SentenceTransformer")
     if family != "SentenceTransformer":
         raise InputError(f"{model} is a {family}, which is not supported: give a dense embedding model.")
-    embedding.check_modules(snapshot.modules)
-    architecture = str((_config(snapshot).get("architectures") or ["Model"])[0])
+    config = _config(snapshot)
+    architecture = str((config.get("architectures") or ["Model"])[0])
     headless = architecture.endswith("Model") and not architecture.endswith("LMHeadModel")
     if asked or snapshot.modules or snapshot.hub_task in _HUB_EMBEDDING or (headless and not snapshot.hub_task):
         return TASKS[asked or "embedding"]
+    if generation.is_language_model(str(config.get("model_type")), architecture):
+        return generation.TASK
     raise InputError(
-        f"{model} is a {architecture}, not an embedding model: give one of those, "
+        f"{model} is a {architecture}, not an embedding model or a language model: give one of those, "
         "or pass --task embedding to pool this one's hidden states."
     )
 
@@ -38,7 +40,8 @@ def check_architecture(snapshot: Snapshot) -> None:
     kind = str(config.get("model_type"))
     native = CONFIG_MAPPING_NAMES.get(kind, "").removesuffix("Config").removesuffix("Text").lower()
     # Some repositories borrow a known model_type, and transformers would fill the gaps with random weights.
-    custom = str((config.get("auto_map") or {}).get("AutoModel", "")).rpartition(".")[2].lower()
+    classes = config.get("auto_map") or {}
+    custom = str(classes.get("AutoModel") or classes.get("AutoModelForCausalLM", "")).rpartition(".")[2].lower()
     if custom and not (native and custom.startswith(native)):
         raise InputError(f"{model} needs its own code, which is never run: use a version that transformers loads.")
     if not native:

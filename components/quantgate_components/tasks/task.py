@@ -3,36 +3,29 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Any, Literal, Protocol
 
 from quantgate_components.data.rows import Half, Split
 from quantgate_components.gate.results import Score
+from quantgate_components.hub.snapshot import Snapshot
 from quantgate_components.plan import Plan
 from quantgate_components.request import Quality
 from quantgate_runtime.artifact import Check, KnownAnswer
-from quantgate_runtime.settings import EmbeddingSettings
-
-if TYPE_CHECKING:
-    from quantgate_runtime.encoder.tokenizer import Row
-    from quantgate_runtime.models import Model
+from quantgate_runtime.limits import Limits
+from quantgate_runtime.settings import EmbeddingSettings, GenerationSettings
 
 
-class SourceModel(Protocol):
-    """The original, in its own library, computing in FP32."""
-
-    def write_reference(self, split: Split, out: Path) -> None:
-        """Write its settings, its tokenizer and its answers: all that a `Judge` needs."""
-
-    def export_onnx(self, graph: Path) -> None: ...
-
-
-class Judge(Protocol):
+class Judge[Model = Any](Protocol):
     """Compares a model, loaded by the runtime, with the source's stored answers."""
 
     @property
-    def settings(self) -> EmbeddingSettings: ...
+    def settings(self) -> EmbeddingSettings | GenerationSettings: ...
 
-    def calibration_rows(self, model: Model) -> list[Row]: ...
+    @property
+    def limits(self) -> Limits:
+        """What to load a model with."""
+
+    def calibration_rows(self, model: Model) -> list[Any]: ...
 
     async def check_conversion(self, model: Model) -> list[Check]:
         """Whether an unquantized conversion matches the source."""
@@ -40,7 +33,7 @@ class Judge(Protocol):
     async def score(self, model: Model, half: Half, thresholds: Mapping[str, float]) -> Score: ...
 
     async def workload(self, model: Model) -> int:
-        """Run a fixed piece of typical work, and return how many inputs it had."""
+        """Run a fixed piece of typical work, and return its size in the task's unit."""
 
     async def known_answers(self, model: Model) -> list[KnownAnswer]: ...
 
@@ -48,7 +41,15 @@ class Judge(Protocol):
 @dataclass(frozen=True)
 class Task:
     name: str
+    format: Literal["onnx", "gguf"]
     recipes: tuple[str, ...]
     thresholds: Mapping[Quality, dict[str, float]]
-    load_source: Callable[[Path, Plan], SourceModel]
+    unit: str
+    """What a speed counts."""
+    memory_factor: float
+    """The least memory that a run needs, over the size of the stored weights."""
+    check: Callable[[Snapshot], None]
+    """Refuse what cannot be converted, from the model's small files alone."""
+    write_reference: Callable[[Path, Plan, Split, Path], int]
+    """Write all that a `Judge` needs from the source, computing in FP32. Return the number of rows."""
     open_judge: Callable[[Path], Judge]

@@ -24,6 +24,9 @@ def run(
     revision: Annotated[str, typer.Option(help="A branch, tag or commit on the Hub.")] = "",
     task: Annotated[str, typer.Option(help="The model's task, if it cannot be worked out.")] = "",
     recipes: Annotated[str, typer.Option(metavar="A,B", help="Recipes to try, if not all that suit.")] = "",
+    gguf: Annotated[
+        list[str] | None, typer.Option(metavar="REPO:FILE|PATH", help="A ready-made GGUF to gate too. Repeatable.")
+    ] = None,
     quality: Annotated[str, typer.Option(metavar="strict|balanced", help="How close it must stay.")] = "strict",
     threshold: Annotated[
         list[str] | None, typer.Option(metavar="METRIC=VALUE", help="Override one threshold. Repeatable.")
@@ -48,6 +51,7 @@ def run(
             revision=revision,
             task=task,
             recipes=recipes,
+            gguf=gguf or (),
             quality=quality,
             thresholds=_pairs("--threshold", threshold),
             prompts=_pairs("--prompt", prompt),
@@ -93,7 +97,7 @@ def _summarize(outcome: RunOutcome, report: Report, *, stderr: bool) -> None:
 
     scores = [candidate.selection for candidate in report.candidates if candidate.selection]
     metrics = [check.metric for check in scores[0].checks] if scores else []
-    rows = table("recipe", "result", *metrics, "vs FP32", "size")
+    rows = table("recipe", "result", *metrics, f"vs {report.conversion.precision}", "size")
     for candidate in report.candidates:
         checks = candidate.selection.checks if candidate.selection else []
         rows.add_row(

@@ -15,11 +15,14 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from quantgate_runtime import __version__
 from quantgate_runtime.api import statuses
-from quantgate_runtime.api.http import Endpoints, error_response
+from quantgate_runtime.api.completions import Completions
+from quantgate_runtime.api.http import Endpoints, Handler, error_response
 from quantgate_runtime.api.inference import Inference
 from quantgate_runtime.api.metrics import Metrics
 from quantgate_runtime.api.openai import OpenAI
 from quantgate_runtime.api.service import Service
+
+_OPENAI_PREFIXES = ("/v1", "/openai/v1")
 
 
 def create_app(service: Service, dataplane: DataPlane, metrics: Metrics) -> ASGIApp:
@@ -30,15 +33,23 @@ def create_app(service: Service, dataplane: DataPlane, metrics: Metrics) -> ASGI
         telemetry={"tracing": False, "metrics": False, "logs": False},
         exception_handlers=dict.fromkeys((HTTPException, *statuses.EXPECTED), _on_error),
     )
-    openai, inference = OpenAI(service), Inference(dataplane)
+    openai, completions, inference = OpenAI(service), Completions(service), Inference(dataplane)
     v1, v2 = V1Endpoints(dataplane), V2Endpoints(dataplane)
 
     # FastAPI's layers cost a tenth of a small model's request, and these routes handle their own errors.
     direct = Router(default=app, redirect_slashes=False)
+    openai_routes: dict[str, Handler] = {
+        "embeddings": openai.embeddings,
+        "chat/completions": completions.chat,
+        "completions": completions.complete,
+    }
     endpoints = Endpoints(service.limits, metrics)
     for path, protocol, handler in (
-        ("/v1/embeddings", "openai", openai.embeddings),
-        ("/openai/v1/embeddings", "openai", openai.embeddings),
+        *(
+            (f"{prefix}/{route}", "openai", handler)
+            for prefix in _OPENAI_PREFIXES
+            for route, handler in openai_routes.items()
+        ),
         ("/v1/models/{model_name}:predict", "v1", inference.predict),
         ("/v2/models/{model_name}/infer", "v2", inference.infer),
         ("/v2/models/{model_name}/versions/{model_version}/infer", "v2", inference.infer),
@@ -55,7 +66,7 @@ def create_app(service: Service, dataplane: DataPlane, metrics: Metrics) -> ASGI
 
     async def model_metadata(model_name: str) -> dict[str, Any]:
         metadata = await dataplane.model_metadata(model_name)
-        return {**metadata, "platform": "quantgate", "versions": [service.artifact.digest]}
+        return {**metadata, "platform": "quantgate", "versions": [service.card.digest]}
 
     async def model_ready(model_name: str) -> Any:
         return await v2.model_ready(model_name)
@@ -63,7 +74,7 @@ def create_app(service: Service, dataplane: DataPlane, metrics: Metrics) -> ASGI
     async def scrape() -> Response:
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
-    for prefix in ("/v1", "/openai/v1"):
+    for prefix in _OPENAI_PREFIXES:
         app.get(f"{prefix}/models")(models)
         app.get(f"{prefix}/models/{{model_name}}")(model)
     app.get("/")(dataplane.live)

@@ -9,26 +9,21 @@ from kserve import InferInput, InferOutput, InferRequest, InferResponse, ModelRe
 from kserve.model import InferenceModel
 from kserve.protocol.dataplane import DataPlane
 from kserve.protocol.infer_type import deserialize_bytes_tensor, to_http_parameters
-from pydantic import BaseModel, FailFast, TypeAdapter
+from pydantic import FailFast, TypeAdapter
 
 from quantgate_runtime import __version__
 from quantgate_runtime.api.service import Service
-from quantgate_runtime.encoder.embedding import EmbeddingOptions
+from quantgate_runtime.api.tensors import predictor
 from quantgate_runtime.errors import InputError, NotFoundError
 
-_OUTPUT = "embedding"
 _TEXTS: TypeAdapter[list[str]] = TypeAdapter(Annotated[list[str], FailFast()])
-
-
-class V1Request(BaseModel):
-    instances: Annotated[list[str], FailFast()]
-    parameters: EmbeddingOptions = EmbeddingOptions()
 
 
 class KServeModel(InferenceModel):
     def __init__(self, service: Service) -> None:
         super().__init__(service.name)
         self._service = service
+        self._predictor = predictor(service)
 
     @override
     async def healthy(self) -> bool:
@@ -40,23 +35,21 @@ class KServeModel(InferenceModel):
 
     @override
     def get_output_types(self) -> list[dict[str, Any]]:
-        dimensions = self._service.artifact.manifest.settings.task.dimensions
-        return [{"name": _OUTPUT, "datatype": "FP32", "shape": [-1, dimensions]}]
+        return [self._predictor.output]
 
     @override
-    async def __call__(self, body: V1Request | InferRequest, headers: object = None) -> tuple[Any, dict[str, str]]:
-        model, digest = self._service.model(None), self._service.artifact.digest
-        if isinstance(body, V1Request):
-            return {"predictions": (await model.embed(body.instances, body.parameters)).vectors}, {}
+    async def __call__(self, body: bytes | InferRequest, headers: object = None) -> tuple[Any, dict[str, str]]:
+        if isinstance(body, bytes):
+            return {"predictions": await self._predictor.predict(body)}, {}
+        digest, name = self._service.card.digest, self._predictor.output["name"]
         if body.model_version not in (None, "", digest):
             raise NotFoundError(f"The only version of {self.name!r} here is {digest}.")
         if len(body.inputs) != 1:
             raise InputError(f"The request has {len(body.inputs)} inputs: send one BYTES tensor of texts.")
-        if any(output.name != _OUTPUT for output in body.request_outputs or ()):
-            raise InputError(f"This model's only output is {_OUTPUT!r}.")
-        options = EmbeddingOptions.model_validate(to_http_parameters(body.parameters or {}))
-        vectors = (await model.embed(_texts(body.inputs[0]), options)).vectors
-        output = InferOutput(_OUTPUT, list(vectors.shape), "FP32", data=vectors)
+        if any(output.name != name for output in body.request_outputs or ()):
+            raise InputError(f"This model's only output is {name!r}.")
+        data = await self._predictor.infer(_texts(body.inputs[0]), to_http_parameters(body.parameters or {}))
+        output = InferOutput(name, list(data.shape), self._predictor.output["datatype"], data=data)
         return InferResponse(body.id or str(uuid.uuid4()), self.name, [output], model_version=digest), {}
 
 

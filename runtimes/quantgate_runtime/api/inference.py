@@ -8,12 +8,11 @@ from typing import Annotated, Any
 from kserve import InferInput, InferRequest
 from kserve.constants.constants import INFERENCE_CONTENT_LENGTH_HEADER
 from kserve.protocol.dataplane import DataPlane
-from kserve.protocol.infer_type import RequestedOutput
+from kserve.protocol.infer_type import RequestedOutput, serialize_byte_tensor
 from pydantic import BaseModel, FailFast, Field
 from starlette.requests import Request
 from starlette.responses import Response
 
-from quantgate_runtime.api.dataplane import V1Request
 from quantgate_runtime.api.http import dumps, json_response
 from quantgate_runtime.errors import InputError
 
@@ -45,7 +44,7 @@ class Inference:
         self._dataplane = dataplane
 
     async def predict(self, http: Request, body: bytes) -> Response:
-        answer, _ = await self._dataplane.infer(http.path_params["model_name"], V1Request.model_validate_json(body))
+        answer, _ = await self._dataplane.infer(http.path_params["model_name"], body)
         return json_response(answer)
 
     async def infer(self, http: Request, body: bytes) -> Response:
@@ -55,11 +54,12 @@ class Inference:
         outputs, blobs = [], []
         for output in answer.outputs:
             entry = {"name": output.name, "datatype": output.datatype, "shape": output.shape}
+            is_text = output.datatype == "BYTES"
             if request.use_binary_outputs if binary.get(output.name) is None else binary[output.name]:
-                blobs.append(output.data.tobytes())
+                blobs.append(serialize_byte_tensor(output.data).item() if is_text else output.data.tobytes())
                 outputs.append(entry | {"parameters": {"binary_data_size": len(blobs[-1])}})
             else:
-                outputs.append(entry | {"data": output.data.ravel()})
+                outputs.append(entry | {"data": output.data.tolist() if is_text else output.data.ravel()})
         names = {"id": answer.id, "model_name": answer.model_name, "model_version": answer.model_version}
         head = dumps(names | {"outputs": outputs})
         if not blobs:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -17,13 +17,29 @@ _TOTALS = {
     "inputs": "Inputs that have run.",
     "tokens": "Tokens that have run, without padding.",
     "padded_tokens": "Tokens that have run, with padding.",
+    "prompt_tokens": "Tokens in the prompts that have started.",
+    "prefix_hit_tokens": "Prompt tokens that came from the cache.",
+    "generated_tokens": "Tokens that have been generated.",
+    "preemptions": "Answers that were set back for lack of cache.",
+}
+_GAUGES = {
+    "inputs_in_flight": "Inputs that are queued or running.",
+    "sequences_running": "Answers that hold a slot.",
+    "sequences_waiting": "Answers that wait for a slot.",
+    "cache_tokens": "Tokens held in all slots.",
+    "cache_capacity_tokens": "Tokens that the slots can hold.",
+}
+_TIMINGS = {
+    "queue": "Time that an answer waited for a slot.",
+    "time_to_first_token": "Time from a request's admission to its first token.",
+    "time_between_tokens": "Time from one token of an answer to the next.",
 }
 
 
 class Metrics(Collector):
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._labels = {"model": service.name, "digest": service.artifact.digest}
+        self._labels = {"model": service.name, "digest": service.card.digest}
         self._in_flight = 0
         self.registry = CollectorRegistry()
         self.registry.register(self)
@@ -42,6 +58,16 @@ class Metrics(Collector):
             registry=self.registry,
         )
 
+    def time_generation(self) -> Callable[[str, float], None]:
+        """Add the histograms for generation, and return what fills them."""
+        histograms = {
+            name: Histogram(
+                f"quantgate_{name}_seconds", documentation, list(self._labels), buckets=_SECONDS, registry=self.registry
+            ).labels(**self._labels)
+            for name, documentation in _TIMINGS.items()
+        }
+        return lambda name, seconds: histograms[name].observe(seconds)
+
     def begin(self) -> float:
         self._in_flight += 1
         return time.perf_counter()
@@ -54,14 +80,14 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         service = self._service
-        build = {"recipe": service.artifact.manifest.recipe, "version": __version__, "cpu": cpu.kernel_class()}
+        build = {"recipe": service.card.recipe, "version": __version__, "cpu": cpu.kernel_class()}
         yield self._gauge("info", "What is served, and on which instruction set.", 1, **build)
         yield self._gauge("ready", "Whether this replica should get traffic.", service.ready)
         yield self._gauge("threads", "Cores that run the model.", service.limits.threads)
         yield self._gauge("requests_in_flight", "Requests that are queued or running.", self._in_flight)
         if service.loaded:
             engine = service.loaded.engine
-            yield self._gauge("inputs_in_flight", "Inputs that are queued or running.", engine.queue.held)
+            yield from (self._gauge(name, _GAUGES[name], value) for name, value in engine.gauges().items())
             for name, value in dataclasses.asdict(engine.totals).items():
                 family = CounterMetricFamily(f"quantgate_{name}", _TOTALS[name], labels=list(self._labels))
                 family.add_metric(list(self._labels.values()), value)

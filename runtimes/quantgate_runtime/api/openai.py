@@ -1,4 +1,4 @@
-"""The OpenAI protocol. kserve's own classes for it need vLLM."""
+"""OpenAI's models and embeddings routes. kserve's own classes for that protocol need vLLM."""
 
 import time
 from typing import Annotated, Literal
@@ -41,19 +41,19 @@ class OpenAI:
             "object": "model",
             "created": self._started,
             "owned_by": "quantgate",
-            "root": self._service.artifact.manifest.source.model,
-            "digest": self._service.artifact.digest,
+            "root": self._service.card.source,
+            "digest": self._service.card.digest,
         }
 
     async def embeddings(self, _: Request, body: bytes) -> Response:
         request = EmbeddingRequest.model_validate_json(body)
-        result = await self._service.model(request.model).embed(request.input, request)
+        result = await self._service.embedder(request.model).embed(request.input, request)
         as_text = request.encoding_format == "base64"
         return json_response(
             {
                 "object": "list",
                 "model": self._service.name,
-                "digest": self._service.artifact.digest,
+                "digest": self._service.card.digest,
                 "data": [
                     {"object": "embedding", "index": i, "embedding": to_base64(vector) if as_text else vector}
                     for i, vector in enumerate(result.vectors)

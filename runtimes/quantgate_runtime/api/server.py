@@ -1,6 +1,7 @@
 """The server's life: listen, turn ready once the model has loaded, and drain on a signal."""
 
 import asyncio
+import dataclasses
 import logging
 import signal
 import socket
@@ -66,7 +67,7 @@ async def serve(service: Service, loading: Future[Model], listeners: Listeners) 
         access_log=False,
         proxy_headers=False,
         server_header=False,
-        headers=[(DIGEST_HEADER, service.artifact.digest)],
+        headers=[(DIGEST_HEADER, service.card.digest)],
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_lame_duck=listeners.drain_seconds,
         timeout_graceful_shutdown=_FINISH_SECONDS,
@@ -76,10 +77,14 @@ async def serve(service: Service, loading: Future[Model], listeners: Listeners) 
     listening = asyncio.create_task(http.serve([listeners.http]))
     try:
         service.loaded = await asyncio.wrap_future(loading)
+        if not service.card.embedding:
+            engine = service.generator(None).engine
+            engine.on_timing = metrics.time_generation()
+            logger.info("%d slots of up to %d tokens share a cache of %d", *dataclasses.astuple(engine.backend.room))
         logger.info(
             "%s is ready at http://%s:%d (gRPC port %d): %s, digest %s, %d threads on %s",
-            *(service.name, host, port, grpc_port, service.artifact.manifest.recipe),
-            *(service.artifact.digest, service.limits.threads, cpu.kernel_class()),
+            *(service.name, host, port, grpc_port, service.card.recipe),
+            *(service.card.digest, service.limits.threads, cpu.kernel_class()),
         )
     except BaseException:
         config.timeout_lame_duck = 0

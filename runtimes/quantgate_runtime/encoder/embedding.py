@@ -13,7 +13,7 @@ from quantgate_runtime.encoder.engine import Engine
 from quantgate_runtime.encoder.session import Floats
 from quantgate_runtime.errors import InputError, QuantgateError
 from quantgate_runtime.limits import Limits
-from quantgate_runtime.settings import ModelSettings, Prompt, Tuning
+from quantgate_runtime.settings import EmbeddingSettings, Prompt, Tuning
 
 _QUERY, _DOCUMENT = ("query", "search_query"), ("document", "passage", "corpus", "search_document")
 
@@ -33,9 +33,11 @@ class Embeddings:
 
 
 class Embedder:
-    def __init__(self, folder: Path, settings: ModelSettings, tuning: Tuning, limits: Limits) -> None:
-        self.settings = settings.task
-        self.engine = Engine(folder, settings, tuning, limits)
+    def __init__(
+        self, folder: Path, settings: EmbeddingSettings, shares_batches: bool, tuning: Tuning, limits: Limits
+    ) -> None:
+        self.settings = settings
+        self.engine = Engine(folder, settings.text, shares_batches, tuning, limits)
 
     async def embed(self, texts: Sequence[str], options: EmbeddingOptions) -> Embeddings:
         full = self.settings.dimensions

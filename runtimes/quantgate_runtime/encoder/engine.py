@@ -12,9 +12,10 @@ from quantgate_runtime.encoder.session import GRAPH, Floats, Session
 from quantgate_runtime.encoder.tokenizer import Row, TextTokenizer
 from quantgate_runtime.errors import InputError, OverloadedError, TooLargeError
 from quantgate_runtime.limits import Capacity, Limits
-from quantgate_runtime.settings import ModelSettings, Prompt, Tuning
+from quantgate_runtime.settings import Prompt, TextSettings, Tuning
 
 BATCH_TOKENS = 256
+_MAX_QUEUE = 8192
 # Up to here, tokenizing takes less time than handing the texts to another thread and back.
 _INLINE_CHARACTERS = 1500
 # Large requests are tokenized in turns of this many texts, so that smaller ones get between them.
@@ -56,15 +57,15 @@ class _Job:
 class Engine:
     """Await `encode` to submit work, and cancel that task to withdraw whatever has not started."""
 
-    def __init__(self, folder: Path, settings: ModelSettings, tuning: Tuning, limits: Limits) -> None:
-        self.tokenizer = TextTokenizer(folder, settings.task.text)
+    def __init__(self, folder: Path, text: TextSettings, shares_batches: bool, tuning: Tuning, limits: Limits) -> None:
+        self.tokenizer = TextTokenizer(folder, text)
         self.totals = Totals()
-        self.queue = Capacity(limits.max_queue)
-        self._narrow = self._wide = Session(folder / GRAPH, settings.task.text.pad_id)
+        self.queue = Capacity(limits.max_queue or _MAX_QUEUE)
+        self._narrow = self._wide = Session(folder / GRAPH, text.pad_id)
         if limits.threads > 1 and sum(path.stat().st_size for path in folder.glob(f"{GRAPH}*")) <= _WIDE_UP_TO_BYTES:
-            self._wide = Session(folder / GRAPH, settings.task.text.pad_id, min(limits.threads, _WIDE_THREADS))
+            self._wide = Session(folder / GRAPH, text.pad_id, min(limits.threads, _WIDE_THREADS))
         self._max_inputs = limits.max_inputs
-        self._shares_batches = settings.shares_batches
+        self._shares_batches = shares_batches
         self.tune(tuning)
         self._tokenizing = ThreadPoolExecutor(limits.threads, "tokenizer")
         # The condition guards the batcher, the totals, every job's outputs and the three fields below.
@@ -76,6 +77,9 @@ class Engine:
         self._workers = [threading.Thread(target=self._work, daemon=True) for _ in range(limits.threads)]
         for worker in self._workers:
             worker.start()
+
+    def gauges(self) -> dict[str, int]:
+        return {"inputs_in_flight": self.queue.held}
 
     def tune(self, tuning: Tuning) -> None:
         self._budget = tuning.get("batch_tokens", BATCH_TOKENS) if self._shares_batches else 0

@@ -17,7 +17,7 @@ RANGES = "ranges.npz"
 """For each activation, by name: a row of its channels' minima, and a row of their maxima."""
 
 
-def calibrate(converted: Path, rows: Sequence[Row], pad_id: int) -> None:
+def calibrate(converted: Path, rows: Sequence[Row]) -> None:
     """Every position counts, since the first token's values can be thousands of times the rest.
 
     Rows run alone, so that no padding does.
@@ -28,7 +28,7 @@ def calibrate(converted: Path, rows: Sequence[Row], pad_id: int) -> None:
     # It must sit beside the weights file that it refers to.
     probe = converted / MODEL / "calibration.onnx"
     ir.save(model, probe)
-    session = Session(probe, pad_id, threads=cpu.usable_cores())
+    session = Session(probe, pad_id=0, threads=cpu.usable_cores())
     ranges = session.run(rows[:1])
     for row in rows[1:]:
         for kept, seen in zip(ranges, session.run([row]), strict=True):

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from quantgate_components.data.rows import Split
 from quantgate_components.hub.snapshot import Module
 from quantgate_components.plan import Plan
-from quantgate_components.tasks.task import Judge, SourceModel, Task
+from quantgate_components.tasks.task import Judge, Task
 from quantgate_runtime.errors import InputError
 
 _AFTER_POOLING = {"Dense", "Normalize", "LayerNorm", "Dropout"}
 
 
-def check_modules(modules: Sequence[Module]) -> None:
+def _check_modules(modules: Sequence[Module]) -> None:
     for place, module in enumerate(modules):
         package, _, kind = module.type.rpartition(".")
         allowed = ({"Transformer"}, {"Pooling"}, _AFTER_POOLING)[min(place, 2)]
@@ -24,10 +25,11 @@ def check_modules(modules: Sequence[Module]) -> None:
         raise InputError("The model has no Pooling module: give one that makes a single vector for a text.")
 
 
-def _load_source(folder: Path, plan: Plan) -> SourceModel:
+def _write_reference(source: Path, plan: Plan, split: Split, out: Path) -> int:
     from quantgate_components.tasks.embedding.source import EmbeddingSource
 
-    return EmbeddingSource(folder, plan)
+    EmbeddingSource(source, plan).write_reference(split, out)
+    return len(split.selection) + len(split.confirmation)
 
 
 def _open_judge(reference: Path) -> Judge:
@@ -38,11 +40,15 @@ def _open_judge(reference: Path) -> Judge:
 
 TASK = Task(
     name="embedding",
+    format="onnx",
     recipes=("onnx-int8", "onnx-int8-rotated", "onnx-int8-dynamic", "onnx-int8-per-channel"),
     thresholds={
         "strict": {"mean_cosine": 0.995, "close_cosine": 0.98, "close_share": 0.99, "top10_overlap": 0.90},
         "balanced": {"mean_cosine": 0.99, "close_cosine": 0.96, "close_share": 0.99, "top10_overlap": 0.85},
     },
-    load_source=_load_source,
+    unit="Inputs",
+    memory_factor=2,
+    check=lambda snapshot: _check_modules(snapshot.modules),
+    write_reference=_write_reference,
     open_judge=_open_judge,
 )

@@ -15,7 +15,7 @@ from quantgate_runtime.artifact import Check, KnownAnswer
 from quantgate_runtime.encoder.embedding import Embedder, EmbeddingOptions, to_base64, unit
 from quantgate_runtime.encoder.session import Floats
 from quantgate_runtime.encoder.tokenizer import Row
-from quantgate_runtime.limits import MAX_INPUTS
+from quantgate_runtime.limits import MAX_INPUTS, Limits
 
 _NEIGHBOURS = 10
 _RUN_ALONE = 48
@@ -28,6 +28,7 @@ class EmbeddingJudge:
     def __init__(self, folder: Path) -> None:
         reference = files.load(Reference, folder, REFERENCE)
         self.settings = reference.settings
+        self.limits = Limits()
         self._cases = reference.cases
         self._vectors: dict[str, Floats] = dict(np.load(folder / VECTORS))
 

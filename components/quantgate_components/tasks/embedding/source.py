@@ -17,6 +17,7 @@ from quantgate_components.data.rows import Row, Split
 from quantgate_components.data.samples import KNOWN_TEXTS, awkward_texts, long_text
 from quantgate_components.plan import Plan
 from quantgate_components.tasks.embedding.reference import REFERENCE, VECTORS, Case, Group, Reference, token_hash
+from quantgate_components.tasks.products import OneDnnProducts
 from quantgate_runtime import cpu
 from quantgate_runtime.encoder.session import Floats
 from quantgate_runtime.encoder.tokenizer import TOKENIZER
@@ -70,7 +71,8 @@ class EmbeddingSource:
         }
         cases = {group: list(self._cases(members)) for group, members in rows.items()}
         cases["known"] = [self._case(Row(text=text), None) for text in KNOWN_TEXTS]
-        vectors: dict[str, Floats] = {group: self._encode(cases[group]) for group in _ANSWERED}
+        with OneDnnProducts():
+            vectors: dict[str, Floats] = {group: self._encode(cases[group]) for group in _ANSWERED}
         if not all(np.isfinite(group).all() for group in vectors.values()):
             raise InputError("The source model itself gives vectors that are not finite: check its weights.")
         tokenizer = self._transformer.tokenizer

@@ -1,0 +1,1 @@
+"""Convert with llama.cpp's own converter, and quantize through its bindings."""

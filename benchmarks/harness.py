@@ -88,3 +88,26 @@ async def requests_per_second(url: str, bodies: Sequence[bytes], clients: int, s
 
     began = time.perf_counter()
     return sum(await asyncio.gather(*(client() for _ in range(clients)))) / (time.perf_counter() - began)
+
+
+async def stream_all(url: str, bodies: Sequence[bytes], clients: int) -> tuple[float, int]:
+    """Read every stream to its end. Return the seconds that took, and the number of events."""
+    target = urlsplit(url)
+    head = f"POST {target.path} HTTP/1.1\r\nhost: {target.netloc}\r\ncontent-type: application/json\r\n"
+    upcoming = iter(bodies)
+
+    async def client() -> int:
+        events = 0
+        for body in upcoming:
+            reader, writer = await asyncio.open_connection(target.hostname, target.port)
+            writer.write(f"{head}connection: close\r\ncontent-length: {len(body)}\r\n\r\n".encode() + body)
+            answer = await reader.read()
+            writer.close()
+            if b"data: [DONE]" not in answer or b'"error"' in answer:
+                raise SystemExit(f"{url} answered {answer[:500]!r}")
+            events += answer.count(b"data: {")
+        return events
+
+    began = time.perf_counter()
+    events = sum(await asyncio.gather(*(client() for _ in range(clients))))
+    return time.perf_counter() - began, events

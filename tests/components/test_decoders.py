@@ -52,7 +52,7 @@ def test_an_architecture_converts_quantizes_and_reuses_prefixes_correctly(archit
 
     waves = ([200, 200, 200], [200], [120], [120], [120], [60, 200, 120, 0, 200], [40], [200])
     # The cache is so small that its cells are used again, and a window's early ones are overwritten.
-    limits = Limits(slots=5, context=1280, cache=1280)
+    limits = Limits(slots=5, context=1024, cache=1280)
     with closing(models.load(stages.converted / "model", conversion.settings, {}, limits)) as model:
         cached = [asyncio.run(ask(model, wave)) for wave in waves]
     assert sorted(cached[0]) == [0, 200, 200]

@@ -103,12 +103,14 @@ CHAT_TEMPLATE = (
 )
 # llama.cpp takes every sixth of Gemma 3's layers to be the full one.
 _WINDOWED = {"sliding_window": 32, "num_hidden_layers": 6, "query_pre_attn_scalar": 16}
+_LONGROPE = {"rope_type": "longrope", "rope_theta": 1e4, "short_factor": [1.0] * 8, "long_factor": [9.0] * 8}
 # name: model type, and its own settings
 DECODERS = {
     "llama": ("llama", {}),
     "sliding window": ("gemma3_text", _WINDOWED),
     "hybrid": ("lfm2", {"layer_types": ["conv", "full_attention"], "block_auto_adjust_ff_dim": False}),
     "experts": ("qwen3_moe", {"num_experts": 4, "num_experts_per_tok": 4, "moe_intermediate_size": 64}),
+    "longrope": ("phi3", {"original_max_position_embeddings": 1024, "rope_parameters": _LONGROPE}),
     "multimodal": ("gemma3_text", _WINDOWED),
 }
 

@@ -63,7 +63,7 @@ def _describe_gguf(folder: Path) -> Weights:
 
 # A smaller batch keeps others waiting less.
 _ONNX_TUNINGS = tuple({"batch_tokens": tokens} for tokens in (256, 128, 512, 1024))
-_GGUF_TUNINGS = tuple({"batch_tokens": tokens, "repack": repack} for repack in (1, 0) for tokens in (128, 512))
+_GGUF_TUNINGS = tuple({"batch_tokens": tokens, "repack": repack} for tokens, repack in ((256, 1), (256, 0), (512, 1)))
 
 FORMATS = {
     "onnx": Format("onnx", _export_onnx, _calibrate_onnx, _describe_onnx, _ONNX_TUNINGS),

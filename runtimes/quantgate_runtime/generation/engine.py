@@ -60,11 +60,11 @@ class Engine:
         self.backend = backend
         self._scheduler = Scheduler[Job[Any]](backend, self._batch_tokens(tuning))
         # Other threads reach the scheduler only through this inbox, which is read between steps.
-        self._changed = threading.Condition(threading.Lock())
+        self._lock = threading.Lock()
         self._inbox: list[Callable[[], None]] = []
         self._closed = False
-        self._thread = threading.Thread(target=self._work, daemon=True)
-        self._thread.start()
+        # It ends when the work does, and its OpenMP team with it. An idle team halves another engine's speed.
+        self._thread: threading.Thread | None = None
 
     def gauges(self) -> dict[str, int]:
         running = len(self._scheduler.running)
@@ -78,9 +78,8 @@ class Engine:
 
     def tune(self, tuning: Tuning) -> None:
         """Only while no job is in progress. It empties the cache."""
-        with self._changed:
-            while self._scheduler.slots.evict():
-                pass
+        with self._lock:
+            self._scheduler.slots.evict_all()
             self.backend.tune(tuning)
             self._scheduler = Scheduler(self.backend, self._batch_tokens(tuning))
 
@@ -115,10 +114,10 @@ class Engine:
                 self._withdraw(jobs)
 
     def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._changed.notify()
-        self._thread.join()
+        with self._lock:
+            self._closed, thread = True, self._thread
+        if thread:
+            thread.join()
         self.backend.close()
 
     def _batch_tokens(self, tuning: Tuning) -> int:
@@ -131,24 +130,29 @@ class Engine:
             self._post(lambda job=job: self._scheduler.remove(job))  # type: ignore[misc]
 
     def _post(self, change: Callable[[], None]) -> None:
-        with self._changed:
+        with self._lock:
             self._inbox.append(change)
-            self._changed.notify()
+            if not self._thread:
+                self._thread = threading.Thread(target=self._work, daemon=True)
+                self._thread.start()
 
     def _work(self) -> None:
         while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._inbox or self._scheduler or self._closed)
-                if self._closed:
+            with self._lock:
+                if self._closed or not (self._inbox or self._scheduler):
+                    self._thread = None
                     return
                 for change in self._inbox:
                     change()
                 self._inbox.clear()
             try:
                 self._step()
-            except Exception as error:  # The thread must outlive it, and no slot in use can be trusted.
-                for job in list(self._scheduler.running):
-                    self._scheduler.remove(job, keep_cache=False)
+            except Exception as error:  # The thread must outlive it, and no slot can be trusted.
+                failed = self._scheduler.running.copy() or self._scheduler.waiting[:1]
+                for job in failed:
+                    self._scheduler.remove(job)
+                self._scheduler.slots.evict_all()
+                for job in failed:
                     job.end(error)
 
     def _step(self) -> None:

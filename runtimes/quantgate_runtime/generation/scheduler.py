@@ -95,10 +95,10 @@ class Scheduler[R: Run]:
                 continue
             if self.running and sum(len(r.tokens) + _HEADROOM for r in (*self.running, run)) > self._room.capacity:
                 return
+            run.slot = self.slots.claim(match)
             self.waiting.remove(run)
             self.running.append(run)
             self._turn = max(self._turn, run.turn)
-            run.slot = self.slots.claim(match)
             run.pause = match.seen if match.seen - match.usable >= WORTH_SHARING else None
             if run.reused is None:
                 run.reused = match.usable

@@ -84,6 +84,10 @@ class Slots:
             self.empty(min(cached, key=operator.attrgetter("last_used")))
         return bool(cached)
 
+    def evict_all(self) -> None:
+        while self.evict():
+            pass
+
     def empty(self, slot: Slot) -> None:
         self._backend.free(slot.index)
         slot.tokens, slot.checkpoint = [], False

@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import kserve
 import numpy as np
 import openai
+import psutil
 import pydantic
 import pytest
 import torch
@@ -15,10 +18,13 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from quantgate_components.data.samples import awkward_texts, long_text
 from quantgate_runtime.generation.llama.bare import read_bare
-from quantgate_runtime.generation.options import Chat
+from quantgate_runtime.generation.options import Chat, GenerationOptions
+from quantgate_runtime.generation.results import Delivery
 from quantgate_runtime.generation.template import ChatTemplate
+from quantgate_runtime.limits import Limits
+from quantgate_runtime.models import load_ungated
 from support import scripted
-from support.commands import quantgate, serving
+from support.commands import quantgate, serving, wait_for
 from support.scripted import chat
 
 QUESTION = "What is the capital of France?"
@@ -222,3 +228,24 @@ def test_a_corrupt_gguf_is_named(keep, gguf, tmp_path):
     log = quantgate("serve", path, "--port=0", expect=2, timeout=60).stderr
     assert f"{path} is not a GGUF model that llama.cpp can load" in log
     assert "is ready" not in log
+
+
+def test_only_one_openmp_team_is_ever_alive(gguf):
+    """With more threads than cores, libgomp stops spinning, and decoding takes twice as long."""
+    options = GenerationOptions(max_tokens=2)
+
+    async def ask(model):
+        await model.complete(await model.prepare(["a"], options), options, Delivery())
+
+    def load_and_ask():
+        before = {thread.id for thread in psutil.Process().threads()}
+        with closing(load_ungated(gguf, Limits(threads=2, slots=1, context=256))) as model:
+            asyncio.run(ask(model))
+            wait_for(lambda: {t.id for t in psutil.Process().threads()} - before <= python_threads(), seconds=5)
+
+    def python_threads():
+        return {thread.native_id for thread in threading.enumerate()}
+
+    # On a new thread, since this one may already have a team from another test.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(load_and_ask).result()

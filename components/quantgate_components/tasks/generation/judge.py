@@ -30,8 +30,8 @@ from quantgate_runtime.generation.options import Chat, GenerationOptions
 from quantgate_runtime.generation.results import Delivery
 from quantgate_runtime.limits import Limits
 
-# 16-bit weights and activations alone give up to a tenth of this.
-_CONVERSION_KL = 0.005
+# 16-bit arithmetic alone gives about 0.0001.
+_CONVERSION_KL = 0.002
 _CONVERSION_ROWS = 12
 _CLIENTS, _PROMPT_TOKENS, _ANSWER_TOKENS = 8, 64, 16
 
@@ -116,7 +116,7 @@ class GenerationJudge:
 
         async def one(place: int) -> Comparison:
             async with at_once:
-                return await _compare(model, cases[place], tokens[starts[place] :], top[starts[place] :])
+                return await compare_case(model, cases[place], tokens[starts[place] :], top[starts[place] :])
 
         return await asyncio.gather(*map(one, places))
 
@@ -141,7 +141,7 @@ class GenerationJudge:
         return [answer.model_copy(update={"tolerance": tolerance}) for answer in known]
 
 
-async def _compare(model: Generator, case: Case, tokens: NDArray[np.int32], top: Logits) -> Comparison:
+async def compare_case(model: Generator, case: Case, tokens: NDArray[np.int32], top: Logits) -> Comparison:
     found = Comparison(np.empty(case.scored), np.empty(case.scored, bool), np.empty(case.scored))
 
     def read(position: int, logprobs: Logits) -> None:

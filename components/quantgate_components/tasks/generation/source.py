@@ -59,7 +59,7 @@ def write_reference(folder: Path, plan: Plan, split: Split, out: Path) -> int:
         arrays = {
             f"{group}/{name}": array
             for group in ("selection", "confirmation", "known")
-            for name, array in _predict(model, cases[group]).items()
+            for name, array in predict(model, cases[group]).items()
         }
         greedy = [_answer(model, tokenizer, sample, settings.end_tokens) for sample in maker.questions()]
     files.save(Reference(settings=settings, cases=cases, prompts=maker.prompts(), greedy=greedy), out, REFERENCE)
@@ -107,7 +107,7 @@ def _turn_end(tokenizer: Any) -> int | None:
     return next((token for token, text in special.items() if after.startswith(text)), None)
 
 
-def _predict(model: Any, cases: Sequence[Case]) -> dict[str, NDArray[Any]]:
+def predict(model: Any, cases: Sequence[Case]) -> dict[str, NDArray[Any]]:
     found = {}
     for batch in _batches(cases):
         width, first = max(len(cases[i].tokens) for i in batch) - 1, min(cases[i].first for i in batch)

@@ -1,35 +1,38 @@
 """The generation backend for GGUF files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import llama_cpp as llama
+import numpy as np
 
 from quantgate_runtime.errors import InputError, QuantgateError
-from quantgate_runtime.generation.backend import Chunk, Logits
+from quantgate_runtime.generation.backend import Chunk, Logits, Room
 from quantgate_runtime.generation.llama.context import Context
 from quantgate_runtime.generation.llama.library import File
 from quantgate_runtime.generation.room import Footprint, fit
 from quantgate_runtime.limits import Limits
 from quantgate_runtime.settings import Tuning
 
+# From this many rows on, llama.cpp's attention works in tiles over the cells of every sequence in the batch.
+_TILED_ROWS = 64
+
 
 class LlamaBackend:
     def __init__(self, path: Path, context: int, tuning: Tuning, limits: Limits) -> None:
         self._path, self._limits, self._longest = path, limits, context
         self._repack = bool(tuning.get("repack", 1))
-        self._file = self._open_file()
-        try:
-            self.room = fit(self._footprint(), context, limits)
-            self._context = Context(self._file, self.room.slots, self.room.capacity, limits.threads)
-        except QuantgateError:
-            self._file.close()
-            raise
+        _on_a_passing_thread(self._start)
         self._window = max(1, llama.llama_model_n_swa(self._file.model))
 
     def run(self, chunks: Sequence[Chunk]) -> Logits:
-        return self._context.run(chunks)
+        first, *rest = _batches(chunks)
+        if not rest:
+            return self._context.run(first)
+        return np.concatenate([self._context.run(batch).copy() for batch in (first, *rest)])
 
     def can_resume(self, slot: int, length: int) -> bool:
         """The earliest position that a recurrent model still has is its latest."""
@@ -52,18 +55,29 @@ class LlamaBackend:
         if self._repack != bool(tuning.get("repack", 1)):
             self.close()
             self._repack = not self._repack
-            self._file = self._open_file()
-            self._context = Context(self._file, self.room.slots, self.room.capacity, self._limits.threads)
-            self.run([Chunk(0, 0, [0], 1)])  # It maps the weights in, which is not part of any timing.
-            self.free(0)
+            _on_a_passing_thread(self._start)
 
     def close(self) -> None:
         self._context.close()
         self._file.close()
 
-    def _open_file(self) -> File:
-        """Repacking lays the weights out for this CPU's kernels, and is the only way to AMX."""
-        return File(self._path, use_extra_bufts=self._repack)
+    def _start(self) -> None:
+        # Repacking lays the weights out for this CPU's kernels, and is the only way to AMX.
+        self._file = File(self._path, use_extra_bufts=self._repack)
+        try:
+            self.room = self._fit()
+            self._context = Context(self._file, self.room.slots, self.room.capacity, self._limits.threads)
+        except QuantgateError:
+            self._file.close()
+            raise
+
+    def _fit(self) -> Room:
+        room = fit(self._footprint(), self._longest, self._limits)
+        original = int(self._file.metadata("{}.rope.scaling.original_context_length") or 0)
+        # llama.cpp switches LongRoPE to its long factors by the size of the whole cache, not of one text.
+        if self._file.metadata("{}.rope.scaling.attn_factor") and room.context <= original < room.capacity:
+            return replace(room, capacity=original)
+        return room
 
     def _footprint(self) -> Footprint:
         """Run two tokens and weigh the state, since every architecture has a formula of its own."""
@@ -83,3 +97,20 @@ class LlamaBackend:
             per_slot=2 * sizes[0] - sizes[1],
             vocabulary=llama.llama_vocab_n_tokens(self._file.vocabulary),
         )
+
+
+def _on_a_passing_thread(work: Callable[[], None]) -> None:
+    """A thread keeps its OpenMP team for life. With two teams, libgomp sleeps at each barrier, at half the speed."""
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(work).result()
+
+
+def _batches(chunks: Sequence[Chunk]) -> list[list[Chunk]]:
+    """A long chunk runs alone. With seven answers beside it, a 200-token prompt takes a quarter longer."""
+    batches: list[list[Chunk]] = [[]]
+    for chunk in chunks:
+        lengths = [len(each.tokens) for each in (*batches[-1], chunk)]
+        if batches[-1] and max(lengths) > 1 and sum(lengths) >= _TILED_ROWS:
+            batches.append([])
+        batches[-1].append(chunk)
+    return batches

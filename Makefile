@@ -20,8 +20,9 @@ demo: .venv/installed-without-llama
 demo-chat: .venv/installed
 	$(BIN)/python examples/demo_chat.py
 
+# OpenMP's spinning would starve the other worker.
 test: .venv/installed
-	$(BIN)/pytest $(ARGS)
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -43,10 +44,10 @@ lock: $(FETCH_UV)
 	@echo llama-cpp-python | $(SYNC) --requirements $(LOCK) --editable . --excludes /dev/stdin
 	@touch $@
 
-# Its library for images and audio is not used, and takes minutes to compile.
 .venv/installed: .venv/installed-without-llama
-	@echo "Installing llama.cpp, which compiles for about 5 minutes the first time"
-	@CMAKE_ARGS=-DLLAVA_BUILD=OFF $(SYNC) --constraints $(LOCK) llama-cpp-python
+	@echo "Installing llama.cpp, which compiles for a few minutes"
+	@SKBUILD_CMAKE_DEFINE="CMAKE_PROJECT_INCLUDE=$(CURDIR)/requirements/llama.cmake" \
+		$(SYNC) --constraints $(LOCK) llama-cpp-python
 	@touch $@
 
 # From the root folder, because .python-version may name a Python that only uv can supply.

@@ -12,6 +12,16 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a slow fixture go to one worker, so that it is built once."""
+    for item in items:
+        for fixture in ("smollm", "minilm", "tiny_decoder_run", "tiny_run", "family"):
+            if fixture in item.fixturenames:
+                item.add_marker(pytest.mark.xdist_group(fixture))
+                break
+
+
 @pytest.fixture(autouse=True)
 def _keep_out_of_the_users_store(monkeypatch, tmp_path):
     monkeypatch.setenv("QUANTGATE_STORE", str(tmp_path / "default-store"))

@@ -163,11 +163,11 @@ def test_kserves_protocols_generate_too(chat_server):
         assert "Paris" in str(answer.outputs[0].as_numpy()[0])
 
 
-def test_a_route_for_another_task_says_which_to_use(client, server):
+def test_a_route_for_another_task_says_which_to_use(client, artifact):
     with pytest.raises(openai.BadRequestError, match="use chat/completions"):
         client.embeddings.create(model="smol", input="a")
-    with pytest.raises(openai.BadRequestError, match="use embeddings"):
-        chat(client_of(server), model="minilm")
+    with serving(artifact.folder) as server, pytest.raises(openai.BadRequestError, match="use embeddings"):
+        chat(client_of(server), model="tiny")
 
 
 def test_a_bare_file_tokenizes_and_renders_like_its_source(gguf, smollm):

@@ -18,7 +18,7 @@ from quantgate_components.data.samples import long_text
 from quantgate_runtime.api.app import create_app
 from quantgate_runtime.api.dataplane import ServiceDataPlane
 from quantgate_runtime.api.metrics import Metrics
-from quantgate_runtime.api.service import Service
+from quantgate_runtime.api.service import Card, Service
 from quantgate_runtime.limits import Limits
 from support import tiny
 from support.commands import quantgate, serving, wait_for
@@ -33,7 +33,7 @@ def peak_megabytes(server):
 
 
 def test_while_loading_it_is_live_and_not_ready(artifact):
-    service = Service("tiny", artifact, Limits())
+    service = Service("tiny", Card.of(artifact), Limits())
     http = TestClient(create_app(service, ServiceDataPlane(service), Metrics(service)))
     inference = [
         http.post("/v1/embeddings", json={"input": "a"}),

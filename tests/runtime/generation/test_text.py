@@ -121,6 +121,14 @@ def test_options_that_cannot_change_the_answer_are_accepted(plain):
     assert chat(plain.client, **harmless).message.content == "ok"
 
 
+def test_json_mode_allows_any_object_and_nothing_else(plain):
+    mode = {"response_format": {"type": "json_object"}, "max_tokens": 60}
+    script(plain.model, '{"port": ["Oban", 2]} and more')
+    assert chat(plain.client, **mode).message.content == '{"port": ["Oban", 2]}'
+    script(plain.model, "[1]")
+    assert chat(plain.client, **mode).message.content.startswith("{")
+
+
 def test_an_answer_ends_at_the_context():
     with served(scripted.generator(context=128)) as small:
         script(small.model, "tide " * 200)

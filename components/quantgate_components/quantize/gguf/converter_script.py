@@ -21,11 +21,12 @@ def _never_trust_remote_code() -> None:
 
 
 def _accept_any_tokenizer(text_model: Any) -> None:
-    """The converter knows pre-tokenizers by a hash, which one added token can change.
+    """An artifact is served with the source's own tokenizer, so the converter's doubts are no reason to stop.
 
-    An artifact is served with the source's own tokenizer, so an unknown one is no reason to stop.
+    It knows pre-tokenizers by a hash, which one added token can change. For some architectures it
+    also wants a tokenizer.model, which transformers 5 does not save.
     """
-    recognise = text_model.get_vocab_base_pre
+    recognise, prepare = text_model.get_vocab_base_pre, text_model.prepare_metadata
 
     def or_default(self: Any, tokenizer: Any) -> Any:
         try:
@@ -33,7 +34,19 @@ def _accept_any_tokenizer(text_model: Any) -> None:
         except RuntimeError:
             return "default"
 
-    text_model.get_vocab_base_pre = or_default
+    def with_any_vocabulary(self: Any, *arguments: Any, **options: Any) -> None:
+        own = self.set_vocab
+
+        def or_from_json() -> None:
+            try:
+                own()
+            except FileNotFoundError, ValueError:
+                self._set_vocab_gpt2()
+
+        self.set_vocab = or_from_json
+        prepare(self, *arguments, **options)
+
+    text_model.get_vocab_base_pre, text_model.prepare_metadata = or_default, with_any_vocabulary
 
 
 if __name__ == "__main__":

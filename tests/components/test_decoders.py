@@ -9,8 +9,10 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM
 
-from quantgate_components import room
+from quantgate_components import files, room
 from quantgate_components.quantize.gguf import converter
+from quantgate_components.quantize.gguf.weights import describe
+from quantgate_components.quantize.recipes import RECIPES
 from quantgate_components.tasks.generation.judge import GenerationJudge, divergence
 from quantgate_components.tasks.generation.precision import load_in_fp32
 from quantgate_runtime import models
@@ -61,6 +63,25 @@ def test_an_architecture_converts_quantizes_and_reuses_prefixes_correctly(archit
         importance = np.load(stages.converted / "importance.npz")
         assert importance["blk.0.ffn_down_exps.weight"].reshape(4, 64).std(axis=0).all()
         assert stages.candidate("gguf-q4_0").selection
+
+
+def test_every_recipe_gives_its_own_type_and_fewer_bits_diverge_more(tmp_path):
+    """K-quants need a width of 256."""
+    folder = tiny.save_decoder(tmp_path / "model", hidden_size=256, intermediate_size=256, initializer_range=0.05)
+    stages = Stages(tmp_path, folder, recipes="")
+    settings = stages.convert().settings
+    judge, divergences = GenerationJudge(stages.reference), {}
+    for name in (name for name in RECIPES if name.startswith("gguf")):
+        built = tmp_path / name
+        files.share(stages.reference / "tokenizer.json", built / "tokenizer.json")
+        RECIPES[name].quantize(stages.converted, built)
+        assert name.removeprefix("gguf-").removesuffix("_m").removesuffix("_s").upper() in describe(built).types
+        with closing(models.load(built, settings, {}, judge.limits)) as model:
+            compared = asyncio.run(judge.compare(model, "selection", range(20)))
+        divergences[name] = np.mean([each.kl.mean() for each in compared])
+    falling = [divergences[f"gguf-{kind}"] for kind in ("q8_0", "q6_k", "q5_k_m", "q4_k_m")]
+    assert falling == sorted(falling)
+    assert max(divergences.values()) < 0.1
 
 
 def test_upcasting_a_layer_at_a_time_gives_the_same_logits_and_keeps_the_stored_type(tmp_path):

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import openai
 import uvicorn
+from openai.lib.streaming.chat import ChatCompletionStreamState
 
 from quantgate_components.quantize.gguf.converter import converter_folder
 from quantgate_runtime.api.app import create_app
@@ -84,7 +85,7 @@ def chat(client, text="Hello", *, model="scripted", **options):
     request = {"model": model, "messages": options.pop("messages", [{"role": "user", "content": text}])} | options
     if not request.pop("stream", False):
         return client.chat.completions.create(**request).choices[0]
-    state = openai.lib.streaming.chat.ChatCompletionStreamState()
+    state = ChatCompletionStreamState()
     for chunk in client.chat.completions.create(**request, stream=True):
         state.handle_chunk(chunk)
     return state.current_completion_snapshot.choices[0]

@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-from quantgate_components.hub.selection import weight_files
 from quantgate_components.plan import Plan
 from quantgate_components.quantize.recipes import recipe_named
 from quantgate_components.tasks.task import Task
@@ -16,7 +15,7 @@ _LIBRARY_BYTES = 3 << 29
 def check_room(plan: Plan, task: Task, work: Path) -> None:
     """The estimates are the least that could work, and take the source to be stored in 16 bits or more."""
     snapshot = plan.snapshot
-    stored = sum(snapshot.files[name] for name in weight_files(snapshot.files))
+    stored = snapshot.weight_bytes
     if (needed := task.memory_factor * stored + _LIBRARY_BYTES) > (limit := memory.limit()):
         raise TooLargeError(
             f"{snapshot.source.model} needs about {needed / 1e9:,.1f} GB of memory to be gated, and "

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from quantgate_runtime import cpu, memory
+from quantgate_runtime.errors import OverloadedError
 
 MAX_INPUTS = 2048
 MAX_BODY_MB = 16
@@ -43,3 +44,7 @@ class Capacity:
         """Whether a request that holds `already` may take `amount` more. One alone always may."""
         small = already + amount <= max(1, self._total // 128)
         return self.held == already or self.held + amount <= (self._total if small else self._total * 3 // 4)
+
+    def check_room(self, amount: int) -> None:
+        if not self.admits(amount):
+            raise OverloadedError("The queue is full: retry shortly, or add replicas.")

@@ -32,6 +32,10 @@ class Snapshot(Frozen):
     hub_task: str | None = None
     modules: list[Module] = []
 
+    @property
+    def weight_bytes(self) -> int:
+        return sum(self.files[name] for name in weight_files(self.files))
+
     def read_config(self, name: str) -> dict[str, Any]:
         return _parse(self._path(name), name, dict[str, Any]) if name in self.files else {}
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from quantgate_runtime.encoder.batcher import Batcher
 from quantgate_runtime.encoder.session import GRAPH, Floats, Session
 from quantgate_runtime.encoder.tokenizer import Row, TextTokenizer
-from quantgate_runtime.errors import InputError, OverloadedError, TooLargeError
+from quantgate_runtime.errors import InputError, TooLargeError
 from quantgate_runtime.limits import Capacity, Limits
 from quantgate_runtime.settings import Prompt, TextSettings, Tuning
 
@@ -90,8 +90,7 @@ class Engine:
             raise InputError("The request has no input: send at least one text.")
         if len(texts) > self._max_inputs:
             raise TooLargeError(f"The request has {len(texts):,} inputs: send at most {self._max_inputs:,}.")
-        if not self.queue.admits(len(texts)):
-            raise OverloadedError("The queue is full: retry shortly, or add replicas.")
+        self.queue.check_room(len(texts))
         self.queue.held += len(texts)
         try:
             rows = await self._tokenize(texts, prompt)

@@ -8,7 +8,6 @@ from collections.abc import AsyncGenerator, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from quantgate_runtime.errors import OverloadedError
 from quantgate_runtime.generation.backend import Backend, Chunk, Logits
 from quantgate_runtime.generation.scheduler import Run, Scheduler
 from quantgate_runtime.limits import Capacity, Limits
@@ -83,12 +82,8 @@ class Engine:
             self.backend.tune(tuning)
             self._scheduler = Scheduler(self.backend, self._batch_tokens(tuning))
 
-    def check_room(self, jobs: int) -> None:
-        if not self.queue.admits(jobs):
-            raise OverloadedError("The queue is full: retry shortly, or add replicas.")
-
     async def submit[T](self, jobs: Sequence[Job[T]]) -> AsyncGenerator[T]:
-        self.check_room(len(jobs))
+        self.queue.check_room(len(jobs))
         loop, results = asyncio.get_running_loop(), asyncio.Queue[T | _End]()
 
         def send(result: T | _End) -> None:

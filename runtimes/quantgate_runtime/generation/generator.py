@@ -49,7 +49,7 @@ class Generator:
         if answers > self._max_answers:
             raise TooLargeError(f"The request asks for {answers:,} answers: ask for at most {self._max_answers}.")
         self._check_tokens(list(options.logit_bias), "logit_bias")
-        self.engine.check_room(answers)
+        self.engine.queue.check_room(answers)
         loop = asyncio.get_running_loop()
         return [await loop.run_in_executor(self._preparing, self._prepare, prompt, options) for prompt in prompts]
 

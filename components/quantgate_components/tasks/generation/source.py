@@ -12,7 +12,6 @@ from transformers import AutoTokenizer, GenerationConfig
 
 from quantgate_components import files
 from quantgate_components.data.rows import Split
-from quantgate_components.hub.selection import weight_files
 from quantgate_components.plan import Plan
 from quantgate_components.tasks.generation.cases import Cases
 from quantgate_components.tasks.generation.precision import load_in_fp32
@@ -38,10 +37,9 @@ _NO_LIMIT = 1 << 20
 
 def write_reference(folder: Path, plan: Plan, split: Split, out: Path) -> int:
     torch.set_num_threads(cpu.usable_cores())
-    stored = sum(plan.snapshot.files[name] for name in weight_files(plan.snapshot.files))
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False, local_files_only=True)
-        model = load_in_fp32(folder, whole=4 * stored < memory.limit())
+        model = load_in_fp32(folder, whole=4 * plan.snapshot.weight_bytes < memory.limit())
     except InputError:
         raise
     except Exception as error:  # Each library on the way has its own type for a bad file.

@@ -25,11 +25,12 @@ def serve(
     slots: command.Slots = None,
     context: command.Context = None,
     drain_seconds: command.DrainSeconds = 0,
+    ungated: command.Ungated = False,
 ) -> None:
     """Serve the gated artifact in FOLDER."""
     bounds = limits.Limits(threads or cpu.usable_cores(), max_inputs, max_queue, max_body_mb, slots, context)
     try:
-        command.serve(folder, name, host, port, grpc_port, drain_seconds, bounds)
+        command.serve(command.locate(folder, ungated=ungated), name, host, port, grpc_port, drain_seconds, bounds)
     except QuantgateError as error:
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(exit_status(error)) from None

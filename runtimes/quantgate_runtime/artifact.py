@@ -15,6 +15,7 @@ from quantgate_runtime.settings import Frozen, ModelSettings, Tuning
 
 MANIFEST = "quantgate.json"
 FORMAT_VERSION = 1
+GATE_OR_UNGATED = "gate it with `quantgate run MODEL --gguf FILE`, or pass --ungated to serve it unchecked"
 
 type Outcome = Literal["pass", "fail", "inconclusive"]
 type FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
@@ -153,4 +154,6 @@ def _what_it_holds(folder: Path) -> str:
     for depth in range(1, 4):
         if nested := next(folder.glob("*/" * depth + MANIFEST), None):
             return f"point at one artifact, such as {nested.relative_to(folder).parent}/ inside it"
+    if next(folder.glob("*.gguf", case_sensitive=False), None):
+        return f"it holds a bare GGUF file, so {GATE_OR_UNGATED}"
     return "only a gated artifact is served, so pass the model to `quantgate run` first"

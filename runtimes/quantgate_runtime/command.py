@@ -45,6 +45,9 @@ Context = Annotated[
     int | None,
     typer.Option(envvar="QUANTGATE_CONTEXT", min=128, help="Tokens in a prompt with its answer, if not up to 16,384."),
 ]
+Ungated = Annotated[
+    bool, typer.Option("--ungated", envvar="QUANTGATE_UNGATED", help="Serve a bare GGUF file that no gate has checked.")
+]
 DrainSeconds = Annotated[
     int, typer.Option(envvar="QUANTGATE_DRAIN_SECONDS", min=0, help="How long to take new requests after SIGTERM.")
 ]
@@ -54,6 +57,22 @@ def default_name(model: str) -> str:
     """A name that Kubernetes accepts, from the last part of a model's id or path."""
     name = re.sub(r"[^a-z0-9]+", "-", model.rstrip("/").rpartition("/")[2].lower()).strip("-")
     return (name if name[:1].isalpha() else f"model-{name}")[:48].rstrip("-")
+
+
+def locate(path: Path, *, ungated: bool) -> Path:
+    """KServe puts a single file in a folder, or from a volume mounts it in the folder's place."""
+    if path.is_file() and not ungated:
+        from quantgate_runtime.artifact import GATE_OR_UNGATED
+
+        raise InputError(f"{path} is one file and not an artifact's folder: if it is a GGUF, {GATE_OR_UNGATED}.")
+    if path.is_file() or not ungated:
+        return path
+    found = sorted(path.glob("*.gguf", case_sensitive=False))
+    # llama.cpp opens a split model by its first part.
+    whole = [file for file in found if not re.search(r"-(?!00001)\d{5}-of-\d{5}$", file.stem)]
+    if len(whole) != 1:
+        raise InputError(f"--ungated needs exactly one GGUF model, and {path} has {len(whole)}: point at one file.")
+    return whole[0]
 
 
 def serve(

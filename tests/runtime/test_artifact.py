@@ -1,5 +1,7 @@
 import asyncio
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -9,7 +11,7 @@ from quantgate_runtime.encoder.embedding import EmbeddingOptions
 from quantgate_runtime.errors import InputError, QuantgateError
 from quantgate_runtime.limits import Limits
 from quantgate_runtime.models import load_checked
-from support.commands import quantgate
+from support.commands import quantgate, serving
 
 
 def edited(artifact, change):
@@ -83,3 +85,19 @@ def test_an_artifact_holds_no_path_from_the_machine_that_built_it(artifact, tiny
     graph = (artifact.folder / "model.onnx").read_bytes()
     assert b"site-packages" not in graph
     assert str(tiny_run.work).encode() not in graph
+
+
+def test_the_last_line_of_a_pods_log_has_the_fix_for_a_wrong_storage_uri(tiny_model, tiny_decoder_run, tmp_path):
+    command = (sys.executable, "-m", "quantgate_runtime")
+    bare = (tiny_decoder_run.selected / "artifact/model.gguf").copy(tmp_path / "bare.gguf")
+    for mounted, fix in (
+        (tiny_model, "`quantgate run` first"),
+        (tiny_decoder_run.plan.request.store, f"such as model/artifacts/{tiny_decoder_run.outcome.digest}/"),
+        (tmp_path, "pass --ungated"),
+        (bare, "pass --ungated"),
+    ):
+        done = subprocess.run([*command, mounted, "--port=0"], capture_output=True, text=True, timeout=60)
+        assert (done.returncode, fix in done.stderr.splitlines()[-1]) == (2, True), done.stderr
+
+    with serving(tmp_path, "--ungated", "--name=bare", command=command) as server:
+        assert server.http.get("/v1/models/bare").json()["digest"] == "ungated"

@@ -1,8 +1,10 @@
+import asyncio
 import os
 
 import pytest
 
 from quantgate_runtime import cpu
+from quantgate_runtime.throttling import Throttling, warn_when_throttled
 
 V1 = "4:memory:/pod\n2:cpu,cpuacct:/kubepods/pod\n0::/"
 
@@ -44,3 +46,24 @@ def test_amx_counts_only_if_the_kernel_permits_it(flags, permitted, expected, mo
     monkeypatch.setattr(cpu, "_cpuinfo", lambda: {"flags": flags})
     monkeypatch.setattr(cpu, "_kernel_permits_amx", lambda: permitted)
     assert cpu.kernel_class() == expected
+
+
+@pytest.mark.parametrize(
+    ("membership", "path", "seconds"),
+    [("0::/", "cpu.stat", "throttled_usec 1500000"), (V1, "cpu/kubepods/pod/cpu.stat", "throttled_time 1500000000")],
+)
+def test_throttling_is_read_from_either_kind_of_cgroup_and_logged(membership, path, seconds, tmp_path, caplog):
+    stat, own = tmp_path / "sys/fs/cgroup" / path, tmp_path / "proc/self/cgroup"
+    for file, text in ((stat, f"nr_periods 100\nnr_throttled 5\n{seconds}\n"), (own, membership)):
+        file.parent.mkdir(parents=True)
+        file.write_text(text)
+    assert Throttling.read(tmp_path) == Throttling(100, 5, 1.5)
+
+    async def get_throttled():
+        watching = asyncio.create_task(warn_when_throttled(0.01, tmp_path))
+        await asyncio.sleep(0)
+        stat.write_text(f"nr_periods 200\nnr_throttled 45\n{seconds}\n")
+        await asyncio.wait([watching], timeout=0.1)
+
+    asyncio.run(get_throttled())
+    assert [message[:27] for message in caplog.messages] == ["The CPU limit throttled 40%"]

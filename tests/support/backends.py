@@ -14,6 +14,8 @@ def hashed(tokens):
 
 
 class FakeBackend:
+    kernels = "none"
+
     def __init__(self, predict=hashed, width=100, *, slots=4, context=4096, capacity=None, recurrent=False):
         self.room = Room(slots, context, capacity or slots * context)
         self.predict, self.width, self.recurrent = predict, width, recurrent

@@ -8,8 +8,9 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from quantgate_runtime import __version__, cpu
+from quantgate_runtime import __version__
 from quantgate_runtime.api.service import Service
+from quantgate_runtime.throttling import Throttling
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120)
 _TOTALS = {
@@ -29,6 +30,11 @@ _GAUGES = {
     "cache_tokens": "Tokens held in all slots.",
     "cache_capacity_tokens": "Tokens that the slots can hold.",
 }
+_THROTTLING = {
+    "periods": "Periods of the CPU limit in which the container ran.",
+    "throttled_periods": "Periods in which the CPU limit stopped it.",
+    "throttled_seconds": "Time for which the CPU limit stopped it.",
+}
 _TIMINGS = {
     "queue": "Time that an answer waited for a slot.",
     "time_to_first_token": "Time from a request's admission to its first token.",
@@ -41,6 +47,8 @@ class Metrics(Collector):
         self._service = service
         self._labels = {"model": service.name, "digest": service.card.digest}
         self._in_flight = 0
+        # A gauge is seen only at each scrape. The rate of its integral is its true mean.
+        self._in_flight_seconds = self._counted_until = 0.0
         self.registry = CollectorRegistry()
         self.registry.register(self)
         ProcessCollector(registry=self.registry)
@@ -69,29 +77,45 @@ class Metrics(Collector):
         return lambda name, seconds: histograms[name].observe(seconds)
 
     def begin(self) -> float:
-        self._in_flight += 1
-        return time.perf_counter()
+        began = time.perf_counter()
+        self._add_in_flight(1, began)
+        return began
 
     def end(self, began: float, protocol: str, status: int) -> None:
-        self._in_flight -= 1
+        ended = time.perf_counter()
+        self._add_in_flight(-1, ended)
         self._requests.labels(*self._labels.values(), protocol, status).inc()
         if status == 200:
-            self._seconds.labels(*self._labels.values(), protocol).observe(time.perf_counter() - began)
+            self._seconds.labels(*self._labels.values(), protocol).observe(ended - began)
 
     def collect(self) -> Iterator[Metric]:
         service = self._service
-        build = {"recipe": service.card.recipe, "version": __version__, "cpu": cpu.kernel_class()}
-        yield self._gauge("info", "What is served, and on which instruction set.", 1, **build)
+        self._add_in_flight(0, time.perf_counter())
         yield self._gauge("ready", "Whether this replica should get traffic.", service.ready)
         yield self._gauge("threads", "Cores that run the model.", service.limits.threads)
+        yield self._gauge("memory_limit_bytes", "The container's memory limit.", service.limits.memory)
         yield self._gauge("requests_in_flight", "Requests that are queued or running.", self._in_flight)
+        yield self._counter("in_flight_seconds", "Time that requests spent queued or running.", self._in_flight_seconds)
+        yield self._counter("cpu_seconds", "CPU time used.", time.process_time())
+        for name, value in dataclasses.asdict(Throttling.read()).items():
+            yield self._counter(f"cpu_{name}", _THROTTLING[name], value)
         if service.loaded:
+            build = {"recipe": service.card.recipe, "version": __version__, "cpu": service.loaded.kernels}
+            yield self._gauge("info", "What is served, and on which instruction set.", 1, **build)
             engine = service.loaded.engine
             yield from (self._gauge(name, _GAUGES[name], value) for name, value in engine.gauges().items())
             for name, value in dataclasses.asdict(engine.totals).items():
-                family = CounterMetricFamily(f"quantgate_{name}", _TOTALS[name], labels=list(self._labels))
-                family.add_metric(list(self._labels.values()), value)
-                yield family
+                yield self._counter(name, _TOTALS[name], value)
+
+    def _add_in_flight(self, change: int, now: float) -> None:
+        self._in_flight_seconds += self._in_flight * (now - self._counted_until)
+        self._counted_until = now
+        self._in_flight += change
+
+    def _counter(self, name: str, documentation: str, value: float) -> Metric:
+        family = CounterMetricFamily(f"quantgate_{name}", documentation, labels=list(self._labels))
+        family.add_metric(list(self._labels.values()), value)
+        return family
 
     def _gauge(self, name: str, documentation: str, value: float, **extra: str) -> Metric:
         labels = self._labels | extra

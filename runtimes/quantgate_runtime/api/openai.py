@@ -43,6 +43,7 @@ class OpenAI:
             "owned_by": "quantgate",
             "root": self._service.card.source,
             "digest": self._service.card.digest,
+            "cpu": self._service.loaded.kernels if self._service.loaded else "",
         }
 
     async def embeddings(self, _: Request, body: bytes) -> Response:

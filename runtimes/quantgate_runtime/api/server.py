@@ -1,7 +1,6 @@
 """The server's life: listen, turn ready once the model has loaded, and drain on a signal."""
 
 import asyncio
-import dataclasses
 import logging
 import signal
 import socket
@@ -12,7 +11,6 @@ from typing import override
 
 import uvicorn
 
-from quantgate_runtime import cpu
 from quantgate_runtime.api.app import create_app
 from quantgate_runtime.api.dataplane import ServiceDataPlane
 from quantgate_runtime.api.grpc_server import grpc_server
@@ -20,6 +18,7 @@ from quantgate_runtime.api.metrics import Metrics
 from quantgate_runtime.api.service import Service
 from quantgate_runtime.errors import QuantgateError
 from quantgate_runtime.models import Model
+from quantgate_runtime.throttling import warn_when_throttled
 
 logger = logging.getLogger(__name__)
 
@@ -75,16 +74,18 @@ async def serve(service: Service, loading: Future[Model], listeners: Listeners) 
     http = _HttpServer(config, service)
     await rpc.start()
     listening = asyncio.create_task(http.serve([listeners.http]))
+    watching = asyncio.create_task(warn_when_throttled())
     try:
         service.loaded = await asyncio.wrap_future(loading)
         if not service.card.embedding:
             engine = service.generator(None).engine
             engine.on_timing = metrics.time_generation()
-            logger.info("%d slots of up to %d tokens share a cache of %d", *dataclasses.astuple(engine.backend.room))
+            room = engine.backend.room
+            logger.info("%d slots of up to %d tokens share a cache of %d", room.slots, room.context, room.capacity)
         logger.info(
             "%s is ready at http://%s:%d (gRPC port %d): %s, digest %s, %d threads on %s",
             *(service.name, host, port, grpc_port, service.card.recipe),
-            *(service.card.digest, service.limits.threads, cpu.kernel_class()),
+            *(service.card.digest, service.limits.threads, service.loaded.kernels),
         )
     except BaseException:
         config.timeout_lame_duck = 0
@@ -92,6 +93,7 @@ async def serve(service: Service, loading: Future[Model], listeners: Listeners) 
         raise
     finally:
         await listening
+        watching.cancel()
         await rpc.stop(0 if http.force_exit else _FINISH_SECONDS)
     service.loaded.close()
     logger.info("Stopped after answering every accepted request")

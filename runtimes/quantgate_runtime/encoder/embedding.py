@@ -8,10 +8,12 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, Field
 
+from quantgate_runtime import cpu
 from quantgate_runtime.artifact import KnownAnswer
 from quantgate_runtime.encoder.engine import Engine
 from quantgate_runtime.encoder.session import Floats
 from quantgate_runtime.errors import InputError, QuantgateError
+from quantgate_runtime.known import vector_distance
 from quantgate_runtime.limits import Limits
 from quantgate_runtime.settings import EmbeddingSettings, Prompt, Tuning
 
@@ -38,6 +40,10 @@ class Embedder:
     ) -> None:
         self.settings = settings
         self.engine = Engine(folder, settings.text, shares_batches, tuning, limits)
+
+    @property
+    def kernels(self) -> str:
+        return cpu.kernel_class()
 
     async def embed(self, texts: Sequence[str], options: EmbeddingOptions) -> Embeddings:
         full = self.settings.dimensions
@@ -71,9 +77,8 @@ class Embedder:
         raise InputError(f"This model has no prompt {name!r}. It has: {', '.join(known) or 'none'}.")
 
     async def distance_from(self, known: KnownAnswer) -> float:
-        expected = from_base64(str(known.expected))
         [vector] = (await self.embed([str(known.input)], EmbeddingOptions())).vectors
-        return float(np.linalg.norm(vector - expected) / np.linalg.norm(expected))
+        return vector_distance(known, vector)
 
     def close(self) -> None:
         self.engine.close()
@@ -86,7 +91,3 @@ def unit(vectors: Floats) -> Floats:
 
 def to_base64(vector: Floats) -> str:
     return base64.b64encode(vector.astype("<f4", copy=False).tobytes()).decode()
-
-
-def from_base64(text: str) -> Floats:
-    return np.frombuffer(base64.b64decode(text), "<f4")

@@ -32,6 +32,8 @@ class Room:
     """Tokens in one slot."""
     capacity: int
     """Tokens in all slots together."""
+    memory: int = 0
+    """The least memory limit that gives this much room, in bytes."""
 
 
 class Backend(Protocol):
@@ -39,6 +41,10 @@ class Backend(Protocol):
 
     @property
     def room(self) -> Room: ...
+
+    @property
+    def kernels(self) -> str:
+        """The instruction set that its products run on."""
 
     def run(self, chunks: Sequence[Chunk]) -> Logits:
         """Return the wanted rows in order. They may be written to, and last until the next call."""

@@ -4,9 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
-from typing import cast, override
-
-import numpy as np
+from typing import override
 
 from quantgate_runtime.artifact import KnownAnswer
 from quantgate_runtime.errors import InputError, TooLargeError
@@ -20,6 +18,7 @@ from quantgate_runtime.generation.results import Delivery, Delta
 from quantgate_runtime.generation.sampler import log_softmax
 from quantgate_runtime.generation.template import ChatTemplate
 from quantgate_runtime.generation.vocabulary import Vocabulary
+from quantgate_runtime.known import logprob_distance
 from quantgate_runtime.limits import Limits
 from quantgate_runtime.settings import GenerationSettings, Tuning
 
@@ -40,6 +39,10 @@ class Generator:
         self._max_answers = min(MAX_ANSWERS, limits.max_inputs)
         # Two, so that one huge prompt or schema does not hold up every other request.
         self._preparing = ThreadPoolExecutor(2, "prompt")
+
+    @property
+    def kernels(self) -> str:
+        return self.engine.backend.kernels
 
     async def prepare(self, prompts: Sequence[Prompt], options: GenerationOptions) -> list[Prepared]:
         """Raise every error that can be known before the first token."""
@@ -79,8 +82,7 @@ class Generator:
         return found
 
     async def distance_from(self, known: KnownAnswer) -> float:
-        found, expected = await self.logprobs(str(known.input)), cast("list[float]", known.expected)
-        return float(np.abs(np.subtract(found, expected)).mean()) if len(found) == len(expected) else np.inf
+        return logprob_distance(known, await self.logprobs(str(known.input)))
 
     def close(self) -> None:
         self._preparing.shutdown()

@@ -48,7 +48,7 @@ def fit(footprint: Footprint, longest: int, limits: Limits) -> Room:
     wanted = _round_up(max(context, limits.cache or slots * min(context, _TOKENS_PER_SLOT)))
     affordable = (limits.memory - footprint.total(slots, 0)) // max(1, footprint.per_token) // _STEP * _STEP
     capacity = min(wanted, affordable)
-    return Room(slots, min(context, capacity), capacity)
+    return Room(slots, min(context, capacity), capacity, footprint.total(slots, capacity))
 
 
 def _round_up(tokens: int) -> int:

@@ -28,6 +28,10 @@ class LlamaBackend:
         _on_a_passing_thread(self._start)
         self._window = max(1, llama.llama_model_n_swa(self._file.model))
 
+    @property
+    def kernels(self) -> str:
+        return self._file.kernels
+
     def run(self, chunks: Sequence[Chunk]) -> Logits:
         first, *rest = _batches(chunks)
         if not rest:

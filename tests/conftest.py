@@ -1,3 +1,4 @@
+import uuid
 from types import SimpleNamespace
 
 import pytest
@@ -6,6 +7,7 @@ from sentence_transformers import SentenceTransformer
 from quantgate_runtime.artifact import Artifact
 from support import needs, tiny
 from support.commands import quantgate_json, serving
+from support.servers import BUCKET, seaweedfs
 from support.stages import Stages
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -16,15 +18,31 @@ SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 def pytest_collection_modifyitems(items):
     """Tests that share a slow fixture go to one worker, so that it is built once."""
     for item in items:
-        for fixture in ("smollm", "minilm", "tiny_decoder_run", "tiny_run", "family"):
+        for fixture in ("s3_server", "smollm", "minilm", "tiny_decoder_run", "tiny_run", "family"):
             if fixture in item.fixturenames:
                 item.add_marker(pytest.mark.xdist_group(fixture))
                 break
 
 
 @pytest.fixture(autouse=True)
-def _keep_out_of_the_users_store(monkeypatch, tmp_path):
+def _keep_out_of_the_users_store_and_cluster(monkeypatch, tmp_path):
     monkeypatch.setenv("QUANTGATE_STORE", str(tmp_path / "default-store"))
+    monkeypatch.setenv("KUBECONFIG", str(tmp_path / "no-kubeconfig"))
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    with seaweedfs(tmp_path_factory.mktemp("s3")) as running:
+        yield running
+
+
+@pytest.fixture
+def s3(s3_server, monkeypatch):
+    """The URI of an empty store."""
+    for name, value in s3_server.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.delenv("AWS_CA_BUNDLE", raising=False)
+    return f"s3://{BUCKET}/{uuid.uuid4().hex}"
 
 
 @pytest.fixture(scope="session")

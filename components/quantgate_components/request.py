@@ -1,27 +1,16 @@
 """What a user asks of a run. It is checked here once, whichever way it arrives."""
 
-import re
 from typing import Literal, Self
 
 from pydantic import FiniteFloat, ValidationError, field_validator
 
+from quantgate_components.deploy.settings import Destination
+from quantgate_components.names import check_name
 from quantgate_components.quantize.recipes import RECIPES
 from quantgate_runtime.errors import InputError, first_problem
 from quantgate_runtime.settings import Frozen
 
 type Quality = Literal["strict", "balanced"]
-
-# KServe's webhook takes longer names, and then breaks a 63-character label by adding to them.
-_NAME = re.compile(r"[a-z]([-a-z0-9]{0,46}[a-z0-9])?")
-
-
-def check_name(name: str) -> str:
-    if not _NAME.fullmatch(name):
-        raise InputError(
-            f"Kubernetes would reject the name {name!r}: use up to 48 lower-case letters, digits and "
-            "hyphens, starting with a letter and not ending with a hyphen."
-        )
-    return name
 
 
 class Request(Frozen):
@@ -41,6 +30,7 @@ class Request(Frozen):
     calibration: str = ""
     force: bool = False
     requested_by: str = ""
+    deploy: Destination | None = None
 
     @classmethod
     def parse(cls, **fields: object) -> Self:

@@ -1,4 +1,4 @@
-"""The first step: refuse what cannot work, and find out whether the outcome is already known."""
+"""The resolve step: refuse what cannot work, and find out whether the outcome is already known."""
 
 import hashlib
 import json

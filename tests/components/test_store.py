@@ -1,4 +1,3 @@
-import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -7,6 +6,7 @@ import pytest
 from quantgate_components.store.publish import publish, publish_known
 from quantgate_components.store.store import LATEST, Store
 from quantgate_runtime.errors import InputError, QuantgateError
+from support.releases import selected_copy
 from support.stages import Stages
 
 
@@ -17,19 +17,9 @@ def store(tmp_path):
 
 @pytest.fixture
 def selected(tiny_run, tmp_path):
-    """Make a select step's output for this test's store. Each variant has its own digest."""
-
-    def make(variant=0, head=0):
-        folder = tiny_run.selected.copy(tmp_path / f"selected-{variant}-{head}")
-        report = json.loads((folder / "report.json").read_text())
-        report["plan"] |= {"head": head, "run_id": f"{head}-{variant}"}
-        report["plan"]["request"]["store"] = str(tmp_path / "store")
-        (folder / "report.json").write_text(json.dumps(report))
-        with (folder / "artifact/quantgate.json").open("a") as manifest:
-            manifest.write(" " * variant)
-        return folder
-
-    return make
+    return lambda variant=0, head=0: selected_copy(
+        tiny_run, tmp_path / f"selected-{variant}-{head}", tmp_path / "store", variant, head
+    )
 
 
 def test_publishing_twice_gives_one_release(store, selected):
@@ -62,7 +52,7 @@ def test_bytes_that_the_gate_did_not_measure_are_not_published(store, selected):
         weights.write(b"other")
     with pytest.raises(InputError, match=r"model\.onnx\.data has changed"):
         publish(folder)
-    assert not list(Path(store.location("")).iterdir())
+    assert [path.name for path in Path(store.location("")).iterdir()] == ["store.json"]
 
 
 def test_a_known_key_puts_its_artifact_back_without_building(store, selected, tiny_model, tmp_path):

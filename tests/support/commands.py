@@ -26,11 +26,11 @@ def quantgate_json(*arguments, **options):
     return json.loads(quantgate(*arguments, "--json", **options).stdout)
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=60, every=0.01):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
+        time.sleep(every)
     return result
 
 

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import shutil
 from pathlib import Path
 
 import huggingface_hub
@@ -41,3 +42,14 @@ def xquad(language="en"):
     articles = json.loads(shared(f"data/xquad/xquad.{language}.json").read_bytes())["data"]
     paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
     return [qa["question"] for p in paragraphs for qa in p["qas"]], [p["context"] for p in paragraphs]
+
+
+def program(name):
+    """From `make servers`, or else from the PATH."""
+    folders = [ROOT / ".tools/servers/bin", ROOT / ".tools/azurite/node_modules/.bin", os.environ["PATH"]]
+    return shutil.which(name, path=os.pathsep.join(map(str, folders))) or lacking(f"needs {name}: see `make servers`")
+
+
+def storage_python():
+    path = ROOT / ".tools/storage/bin/python"
+    return path if path.exists() else lacking("needs kserve-storage: see `make servers`")

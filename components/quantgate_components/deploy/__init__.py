@@ -1,1 +1,1 @@
-"""Turn a released artifact into Kubernetes resources."""
+"""Roll a released artifact out on KServe, and record it only once it has answered correctly."""

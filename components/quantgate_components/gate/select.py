@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from quantgate_components import files
+from quantgate_components.capacity.measure import measure
 from quantgate_components.gate import bounds
 from quantgate_components.gate.results import CANDIDATE, CONVERSION, MODEL, Candidate, Conversion, Speed
 from quantgate_components.gate.timing import NEAR_TIE, Contender, Shelf, time_against
@@ -58,6 +59,7 @@ def select(planned: Path, reference: Path, converted: Path, built: Sequence[Path
         reason=reason,
         recipe=winner,
         digest=digest,
+        sizing=measure(out / ARTIFACT, reference) if winner else None,
         plan=plan,
         conversion=conversion,
         baseline=baseline,

@@ -5,9 +5,13 @@ from pathlib import Path
 import jinja2
 
 from quantgate_components import files
+from quantgate_components.deploy.resources import short_service, to_yaml
+from quantgate_components.deploy.settings import DeploySettings
+from quantgate_components.deploy.workload import Workload
 from quantgate_components.quantize.recipes import recipe_named
 from quantgate_components.report import plot
 from quantgate_components.report.report import REPORT_HTML, REPORT_JSON, Report, figure
+from quantgate_components.store.location import Location
 from quantgate_components.tasks.detect import TASKS
 
 
@@ -27,6 +31,16 @@ def write_report(report: Report, out: Path) -> None:
         plot=plot.lay_out(report),
         frame=plot,
         recipe_named=recipe_named,
+        workload=(workload := _workload(report)),
+        service=workload and to_yaml([short_service(workload)]),
         unit=TASKS[report.plan.task].unit,
     )
     (out / REPORT_HTML).write_text(page, encoding="utf-8")
+
+
+def _workload(report: Report) -> Workload | None:
+    model = next((each.settings for each in report.candidates if each.recipe == report.recipe), None)
+    if not (model and report.digest and report.sizing):
+        return None
+    store = Location.parse(report.plan.request.store)
+    return Workload(report.plan.name, store, report.digest, model, report.sizing, DeploySettings())

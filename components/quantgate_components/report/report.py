@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from quantgate_components.capacity.sizing import Sizing
 from quantgate_components.gate.results import Candidate, Conversion, Result, Speed
 from quantgate_components.plan import Plan
 from quantgate_runtime.artifact import Check
@@ -24,6 +25,7 @@ class Report(Frozen):
     reason: str
     recipe: str | None
     digest: str | None
+    sizing: Sizing | None = None
     plan: Plan
     conversion: Conversion
     baseline: Speed | None

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from quantgate_components import files
+from quantgate_components.deploy.outcome import DeployOutcome
 from quantgate_components.gate.results import Result
 from quantgate_components.plan import PLAN, Plan
 from quantgate_components.report.report import ARTIFACT, REPORT_HTML, REPORT_JSON, Report
@@ -26,6 +27,7 @@ class RunOutcome(Frozen):
     """Whether a release was added."""
     reused: bool
     run: str
+    deployed: DeployOutcome | None = None
 
 
 def publish(selected: Path) -> RunOutcome:
@@ -45,6 +47,7 @@ def publish(selected: Path) -> RunOutcome:
         reason=report.reason,
         recipe=report.recipe,
         digest=digest,
+        sizing=report.sizing,
         settled=report.verdict == "pass" or all(c.outcome != "error" for c in report.candidates),
         started=plan.started,
         finished=report.finished,

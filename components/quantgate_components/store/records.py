@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from quantgate_components.capacity.sizing import Sizing
+from quantgate_components.deploy.settings import DeploySettings
 from quantgate_components.gate.results import Result
 from quantgate_components.request import Request
 from quantgate_runtime.artifact import Source
@@ -21,10 +23,24 @@ class RunRecord(Frozen):
     reason: str
     recipe: str | None
     digest: str | None
+    sizing: Sizing | None = None
+    """Kept out of the artifact, whose digest would otherwise change with each measurement."""
     settled: bool
     """Whether the same key would end the same way. After a crash, it might not."""
     started: datetime
     finished: datetime
+
+
+class Deployment(Frozen):
+    namespace: str
+    settings: DeploySettings
+    image: str = ""
+    """Empty only before the rollout, where it means the runtime's own."""
+    canary: int | None = None
+    """The percentage of traffic that it got, if not all."""
+    cluster: str = ""
+    namespace_uid: str = ""
+    """This tells clusters apart. The address of one differs from inside and from outside."""
 
 
 class Release(Frozen):
@@ -37,3 +53,8 @@ class Release(Frozen):
     run: str
     by: str
     at: datetime
+    origin: str | None = None
+    """The environment that the artifact was taken from."""
+    restores: int | None = None
+    """For a rollback, the release that it went back to."""
+    deployment: Deployment | None = None

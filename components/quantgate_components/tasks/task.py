@@ -15,6 +15,16 @@ from quantgate_runtime.limits import Limits
 from quantgate_runtime.settings import EmbeddingSettings, GenerationSettings
 
 
+@dataclass(frozen=True)
+class Strain:
+    """What the heaviest load says about a replica's needs."""
+
+    per_core_factor: float = 0
+    """The working memory that the longest input would take on every core, over what this load took."""
+    least_bytes: int = 0
+    slots: int | None = None
+
+
 class Judge[Model = Any](Protocol):
     """Compares a model, loaded by the runtime, with the source's stored answers."""
 
@@ -34,6 +44,12 @@ class Judge[Model = Any](Protocol):
 
     async def workload(self, model: Model) -> int:
         """Run a fixed piece of typical work, and return its size in the task's unit."""
+
+    async def request(self, model: Model, number: int) -> None:
+        """Answer one typical request. Each number gives another."""
+
+    async def strain(self, model: Model, cores: int) -> Strain:
+        """Run the kind of load that takes the most memory."""
 
     async def known_answers(self, model: Model) -> list[KnownAnswer]: ...
 

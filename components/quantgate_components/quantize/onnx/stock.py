@@ -51,7 +51,3 @@ def _run(failed: str, command: list[Path | str]) -> None:
         print(done.stderr, file=sys.stderr)
         cause = done.stderr.strip().rpartition("\n")[2].strip() or f"status {done.returncode}"
         raise QuantgateError(f"{failed}: {cause}")
-
-
-if __name__ == "__main__":
-    print(optimum_python())

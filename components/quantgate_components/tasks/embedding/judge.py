@@ -8,9 +8,11 @@ import numpy as np
 
 from quantgate_components import files
 from quantgate_components.data.rows import Half
+from quantgate_components.data.samples import long_text
 from quantgate_components.gate import bounds
 from quantgate_components.gate.results import Example, Score
 from quantgate_components.tasks.embedding.reference import REFERENCE, VECTORS, Case, Reference, token_hash
+from quantgate_components.tasks.task import Strain
 from quantgate_runtime.artifact import Check, KnownAnswer
 from quantgate_runtime.encoder.embedding import Embedder, EmbeddingOptions, to_base64, unit
 from quantgate_runtime.encoder.session import Floats
@@ -22,6 +24,7 @@ _RUN_ALONE = 48
 _SAME_COSINE = 0.99999
 _CONVERSION_ERROR = 1e-3
 _WORKLOAD_TOKENS = 4000
+_TYPICAL_CHARACTERS, _STRAIN_WORDS = 2000, 1600
 
 
 class EmbeddingJudge:
@@ -90,6 +93,17 @@ class EmbeddingJudge:
         cases = [case for case, tokens in zip(typical, before, strict=False) if tokens < _WORKLOAD_TOKENS]
         await model.embed([case.text for case in cases[:MAX_INPUTS]], EmbeddingOptions())
         return len(cases[:MAX_INPUTS])
+
+    async def request(self, model: Embedder, number: int) -> None:
+        cases = self._cases["selection"]
+        await model.embed([cases[number % len(cases)].text[:_TYPICAL_CHARACTERS]], EmbeddingOptions())
+
+    async def strain(self, model: Embedder, cores: int) -> Strain:
+        """Both of its sessions get a long text. Past that length, memory is taken to grow in proportion."""
+        text = long_text(_STRAIN_WORDS)
+        alone = await model.embed([text], EmbeddingOptions())
+        await model.embed([text] * 2 * cores, EmbeddingOptions())
+        return Strain(per_core_factor=self.settings.text.max_tokens / alone.tokens)
 
     async def known_answers(self, model: Embedder) -> list[KnownAnswer]:
         """Another CPU rounds differently, by about as much as this one does. A wrong kernel is far off."""

@@ -23,6 +23,7 @@ from quantgate_components.tasks.generation.reference import (
     Reference,
     Sample,
 )
+from quantgate_components.tasks.task import Strain
 from quantgate_runtime.artifact import Check, KnownAnswer
 from quantgate_runtime.generation.backend import Logits
 from quantgate_runtime.generation.generator import Generator
@@ -33,7 +34,8 @@ from quantgate_runtime.limits import Limits
 # 16-bit arithmetic alone gives about 0.0001.
 _CONVERSION_KL = 0.002
 _CONVERSION_ROWS = 12
-_CLIENTS, _PROMPT_TOKENS, _ANSWER_TOKENS = 8, 64, 16
+_CLIENTS, _PROMPT_TOKENS, _STRAIN_TOKENS = 8, 64, 512
+_TIMED = GenerationOptions(max_tokens=16, temperature=0, ignore_eos=True)
 
 
 @dataclass(frozen=True)
@@ -125,9 +127,19 @@ class GenerationJudge:
         supply = self._reference.cases["selection"][-1].tokens
         length = min(_PROMPT_TOKENS, len(supply) // _CLIENTS)
         prompts = [supply[client * length :][:length] for client in range(_CLIENTS)]
-        options = GenerationOptions(max_tokens=_ANSWER_TOKENS, temperature=0, ignore_eos=True)
-        answers = await model.complete(await model.prepare(prompts, options), options, Delivery())
+        answers = await model.complete(await model.prepare(prompts, _TIMED), _TIMED, Delivery())
         return _CLIENTS * length + sum(answer.generated for answer in answers)
+
+    async def request(self, model: Generator, number: int) -> None:
+        supply = self._reference.cases["selection"][-1].tokens
+        start = number * 37 % max(1, len(supply) - _PROMPT_TOKENS)
+        await model.complete(await model.prepare([supply[start:][:_PROMPT_TOKENS]], _TIMED), _TIMED, Delivery())
+
+    async def strain(self, model: Generator, cores: int) -> Strain:
+        """The cache is allocated at load. A whole batch, with logits for each token, fills the other buffers."""
+        await model.score(self._reference.cases["selection"][-1].tokens[:_STRAIN_TOKENS], 0, lambda *_: None)
+        room = model.engine.backend.room
+        return Strain(least_bytes=room.memory, slots=room.slots)
 
     async def known_answers(self, model: Generator) -> list[KnownAnswer]:
         """Another CPU rounds differently, by about as much as this one does. A wrong kernel is far off."""

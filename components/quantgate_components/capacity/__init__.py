@@ -1,0 +1,1 @@
+"""How much one replica needs, and how much it can take."""

@@ -1,0 +1,27 @@
+"""Releases of one tiny model that differ in digest and source, without running the gate for each."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from quantgate_components.store.publish import publish
+from quantgate_components.store.store import LATEST, Store
+
+
+def selected_copy(run, folder, store, variant=0, head=0):
+    """The output of a select step, for another store."""
+    folder = run.selected.copy(folder)
+    report = json.loads((folder / "report.json").read_text())
+    report["plan"] |= {"head": head, "run_id": f"{head}-{variant}"}
+    report["plan"]["request"]["store"] = str(store)
+    report["plan"]["snapshot"]["source"]["revision"] += "+" * variant
+    (folder / "report.json").write_text(json.dumps(report))
+    with (folder / "artifact/quantgate.json").open("a") as manifest:
+        manifest.write(" " * variant)
+    return folder
+
+
+def release(run, store, variant=0):
+    head = Store.create(str(store), "model").head(LATEST)
+    with tempfile.TemporaryDirectory() as work:
+        return publish(selected_copy(run, Path(work, "selected"), store, variant, head)).digest

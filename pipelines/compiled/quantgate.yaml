@@ -4,10 +4,15 @@
 # Inputs:
 #    calibration: str [Default: '']
 #    data: str [Default: '']
+#    deploy: bool [Default: False]
+#    deploy_settings: dict [Default: {}]
+#    env: str [Default: '']
 #    force: bool [Default: False]
 #    gguf: list [Default: []]
 #    model: str
 #    name: str [Default: '']
+#    namespace: str [Default: '']
+#    placement: str [Default: '']
 #    prompts: dict [Default: {}]
 #    quality: str [Default: 'strict']
 #    recipes: str [Default: '']
@@ -52,16 +57,43 @@ components:
           inputs:
             parameters:
               reason:
-                componentInputParameter: pipelinechannel--publish-Output
+                componentInputParameter: pipelinechannel--publish-refusal
           taskInfo:
             name: refuse
     inputDefinitions:
       parameters:
-        pipelinechannel--publish-Output:
+        pipelinechannel--publish-refusal:
           parameterType: STRING
         pipelinechannel--resolve-build:
           parameterType: BOOLEAN
   comp-condition-4:
+    dag:
+      tasks:
+        deploy:
+          cachingOptions: {}
+          componentRef:
+            name: comp-deploy
+          inputs:
+            artifacts:
+              plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+            parameters:
+              digest:
+                componentInputParameter: pipelinechannel--publish-to_deploy
+          taskInfo:
+            name: deploy
+    inputDefinitions:
+      artifacts:
+        pipelinechannel--resolve-plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        pipelinechannel--publish-to_deploy:
+          parameterType: STRING
+        pipelinechannel--resolve-build:
+          parameterType: BOOLEAN
+  comp-condition-5:
     dag:
       tasks:
         condition-3:
@@ -71,16 +103,37 @@ components:
           - publish
           inputs:
             parameters:
-              pipelinechannel--publish-Output:
+              pipelinechannel--publish-refusal:
                 taskOutputParameter:
-                  outputParameterKey: Output
+                  outputParameterKey: refusal
                   producerTask: publish
               pipelinechannel--resolve-build:
                 componentInputParameter: pipelinechannel--resolve-build
           taskInfo:
             name: refused
           triggerPolicy:
-            condition: inputs.parameter_values['pipelinechannel--publish-Output']
+            condition: inputs.parameter_values['pipelinechannel--publish-refusal']
+              != ''
+        condition-4:
+          componentRef:
+            name: comp-condition-4
+          dependentTasks:
+          - publish
+          inputs:
+            artifacts:
+              pipelinechannel--resolve-plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+            parameters:
+              pipelinechannel--publish-to_deploy:
+                taskOutputParameter:
+                  outputParameterKey: to_deploy
+                  producerTask: publish
+              pipelinechannel--resolve-build:
+                componentInputParameter: pipelinechannel--resolve-build
+          taskInfo:
+            name: to-deploy
+          triggerPolicy:
+            condition: inputs.parameter_values['pipelinechannel--publish-to_deploy']
               != ''
         convert:
           cachingOptions: {}
@@ -132,6 +185,10 @@ components:
               pipelinechannel--resolve-plan:
                 componentInputArtifact: pipelinechannel--resolve-plan
             parameters:
+              pipelinechannel--prepare-affinity:
+                componentInputParameter: pipelinechannel--prepare-affinity
+              pipelinechannel--prepare-tolerations:
+                componentInputParameter: pipelinechannel--prepare-tolerations
               pipelinechannel--resolve-Output:
                 componentInputParameter: pipelinechannel--resolve-Output
               pipelinechannel--resolve-build:
@@ -157,6 +214,8 @@ components:
                   outputArtifactKey: selected
                   producerTask: select
             parameters:
+              deploy:
+                componentInputParameter: pipelinechannel--deploy
               known:
                 runtimeValue:
                   constant: false
@@ -211,30 +270,57 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
+        pipelinechannel--deploy:
+          parameterType: BOOLEAN
+        pipelinechannel--prepare-affinity:
+          parameterType: STRUCT
+        pipelinechannel--prepare-tolerations:
+          parameterType: LIST
         pipelinechannel--resolve-Output:
           parameterType: LIST
         pipelinechannel--resolve-build:
           parameterType: BOOLEAN
-  comp-condition-5:
+  comp-condition-6:
     dag:
       tasks:
-        condition-6:
+        condition-7:
           componentRef:
-            name: comp-condition-6
+            name: comp-condition-7
           dependentTasks:
           - publish-2
           inputs:
             parameters:
-              pipelinechannel--publish-2-Output:
+              pipelinechannel--publish-2-refusal:
                 taskOutputParameter:
-                  outputParameterKey: Output
+                  outputParameterKey: refusal
                   producerTask: publish-2
               pipelinechannel--resolve-build:
                 componentInputParameter: pipelinechannel--resolve-build
           taskInfo:
             name: refused
           triggerPolicy:
-            condition: inputs.parameter_values['pipelinechannel--publish-2-Output']
+            condition: inputs.parameter_values['pipelinechannel--publish-2-refusal']
+              != ''
+        condition-8:
+          componentRef:
+            name: comp-condition-8
+          dependentTasks:
+          - publish-2
+          inputs:
+            artifacts:
+              pipelinechannel--resolve-plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+            parameters:
+              pipelinechannel--publish-2-to_deploy:
+                taskOutputParameter:
+                  outputParameterKey: to_deploy
+                  producerTask: publish-2
+              pipelinechannel--resolve-build:
+                componentInputParameter: pipelinechannel--resolve-build
+          taskInfo:
+            name: to-deploy
+          triggerPolicy:
+            condition: inputs.parameter_values['pipelinechannel--publish-2-to_deploy']
               != ''
         publish-2:
           cachingOptions: {}
@@ -245,6 +331,8 @@ components:
               run:
                 componentInputArtifact: pipelinechannel--resolve-plan
             parameters:
+              deploy:
+                componentInputParameter: pipelinechannel--deploy
               known:
                 runtimeValue:
                   constant: true
@@ -257,9 +345,11 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
+        pipelinechannel--deploy:
+          parameterType: BOOLEAN
         pipelinechannel--resolve-build:
           parameterType: BOOLEAN
-  comp-condition-6:
+  comp-condition-7:
     dag:
       tasks:
         refuse-2:
@@ -269,26 +359,59 @@ components:
           inputs:
             parameters:
               reason:
-                componentInputParameter: pipelinechannel--publish-2-Output
+                componentInputParameter: pipelinechannel--publish-2-refusal
           taskInfo:
             name: refuse-2
     inputDefinitions:
       parameters:
-        pipelinechannel--publish-2-Output:
+        pipelinechannel--publish-2-refusal:
+          parameterType: STRING
+        pipelinechannel--resolve-build:
+          parameterType: BOOLEAN
+  comp-condition-8:
+    dag:
+      tasks:
+        deploy-2:
+          cachingOptions: {}
+          componentRef:
+            name: comp-deploy-2
+          inputs:
+            artifacts:
+              plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+            parameters:
+              digest:
+                componentInputParameter: pipelinechannel--publish-2-to_deploy
+          taskInfo:
+            name: deploy-2
+    inputDefinitions:
+      artifacts:
+        pipelinechannel--resolve-plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        pipelinechannel--publish-2-to_deploy:
           parameterType: STRING
         pipelinechannel--resolve-build:
           parameterType: BOOLEAN
   comp-condition-branches-1:
     dag:
       tasks:
-        condition-4:
+        condition-5:
           componentRef:
-            name: comp-condition-4
+            name: comp-condition-5
           inputs:
             artifacts:
               pipelinechannel--resolve-plan:
                 componentInputArtifact: pipelinechannel--resolve-plan
             parameters:
+              pipelinechannel--deploy:
+                componentInputParameter: pipelinechannel--deploy
+              pipelinechannel--prepare-affinity:
+                componentInputParameter: pipelinechannel--prepare-affinity
+              pipelinechannel--prepare-tolerations:
+                componentInputParameter: pipelinechannel--prepare-tolerations
               pipelinechannel--resolve-Output:
                 componentInputParameter: pipelinechannel--resolve-Output
               pipelinechannel--resolve-build:
@@ -298,14 +421,16 @@ components:
           triggerPolicy:
             condition: inputs.parameter_values['pipelinechannel--resolve-build'] ==
               true
-        condition-5:
+        condition-6:
           componentRef:
-            name: comp-condition-5
+            name: comp-condition-6
           inputs:
             artifacts:
               pipelinechannel--resolve-plan:
                 componentInputArtifact: pipelinechannel--resolve-plan
             parameters:
+              pipelinechannel--deploy:
+                componentInputParameter: pipelinechannel--deploy
               pipelinechannel--resolve-build:
                 componentInputParameter: pipelinechannel--resolve-build
           taskInfo:
@@ -320,6 +445,12 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
+        pipelinechannel--deploy:
+          parameterType: BOOLEAN
+        pipelinechannel--prepare-affinity:
+          parameterType: STRUCT
+        pipelinechannel--prepare-tolerations:
+          parameterType: LIST
         pipelinechannel--resolve-Output:
           parameterType: LIST
         pipelinechannel--resolve-build:
@@ -346,6 +477,28 @@ components:
           artifactType:
             schemaTitle: system.Model
             schemaVersion: 0.0.1
+  comp-deploy:
+    executorLabel: exec-deploy
+    inputDefinitions:
+      artifacts:
+        plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        digest:
+          parameterType: STRING
+  comp-deploy-2:
+    executorLabel: exec-deploy-2
+    inputDefinitions:
+      artifacts:
+        plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        digest:
+          parameterType: STRING
   comp-download:
     executorLabel: exec-download
     inputDefinitions:
@@ -401,6 +554,10 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
+        pipelinechannel--prepare-affinity:
+          parameterType: STRUCT
+        pipelinechannel--prepare-tolerations:
+          parameterType: LIST
         pipelinechannel--resolve-Output:
           parameterType: LIST
         pipelinechannel--resolve-Output-loop-item:
@@ -414,6 +571,56 @@ components:
             schemaTitle: system.Model
             schemaVersion: 0.0.1
           isArtifactList: true
+  comp-prepare:
+    executorLabel: exec-prepare
+    inputDefinitions:
+      parameters:
+        calibration:
+          parameterType: STRING
+        data:
+          parameterType: STRING
+        deploy:
+          parameterType: BOOLEAN
+        deploy_settings:
+          parameterType: STRUCT
+        env:
+          parameterType: STRING
+        force:
+          parameterType: BOOLEAN
+        gguf:
+          parameterType: LIST
+        model:
+          parameterType: STRING
+        name:
+          parameterType: STRING
+        namespace:
+          parameterType: STRING
+        placement:
+          parameterType: STRING
+        prompts:
+          parameterType: STRUCT
+        quality:
+          parameterType: STRING
+        recipes:
+          parameterType: STRING
+        requested_by:
+          parameterType: STRING
+        revision:
+          parameterType: STRING
+        store:
+          parameterType: STRING
+        task:
+          parameterType: STRING
+        thresholds:
+          parameterType: STRUCT
+    outputDefinitions:
+      parameters:
+        affinity:
+          parameterType: STRUCT
+        request:
+          parameterType: STRING
+        tolerations:
+          parameterType: LIST
   comp-publish:
     executorLabel: exec-publish
     inputDefinitions:
@@ -423,11 +630,15 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
+        deploy:
+          parameterType: BOOLEAN
         known:
           parameterType: BOOLEAN
     outputDefinitions:
       parameters:
-        Output:
+        refusal:
+          parameterType: STRING
+        to_deploy:
           parameterType: STRING
   comp-publish-2:
     executorLabel: exec-publish-2
@@ -438,11 +649,15 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
+        deploy:
+          parameterType: BOOLEAN
         known:
           parameterType: BOOLEAN
     outputDefinitions:
       parameters:
-        Output:
+        refusal:
+          parameterType: STRING
+        to_deploy:
           parameterType: STRING
   comp-reference:
     executorLabel: exec-reference
@@ -478,34 +693,8 @@ components:
     executorLabel: exec-resolve
     inputDefinitions:
       parameters:
-        calibration:
+        request:
           parameterType: STRING
-        data:
-          parameterType: STRING
-        force:
-          parameterType: BOOLEAN
-        gguf:
-          parameterType: LIST
-        model:
-          parameterType: STRING
-        name:
-          parameterType: STRING
-        prompts:
-          parameterType: STRUCT
-        quality:
-          parameterType: STRING
-        recipes:
-          parameterType: STRING
-        requested_by:
-          parameterType: STRING
-        revision:
-          parameterType: STRING
-        store:
-          parameterType: STRING
-        task:
-          parameterType: STRING
-        thresholds:
-          parameterType: STRUCT
     outputDefinitions:
       artifacts:
         plan:
@@ -605,6 +794,76 @@ deploymentSpec:
           \n        summary.text = f\"{conversion.precision} {conversion.settings.format.upper()}\
           \ {verb} the source\"\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+    exec-deploy:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - deploy
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef deploy(plan: Input[Artifact], digest: str) -> None:\n    \"\"\
+          \"Roll the artifact out on KServe and check its answers. If that fails,\
+          \ put back what was there.\"\"\"\n    from pathlib import Path\n\n    from\
+          \ quantgate_components import files\n    from quantgate_components.deploy.draft\
+          \ import draft_deploy\n    from quantgate_components.deploy.promote import\
+          \ promote\n    from quantgate_components.plan import PLAN, Plan\n    from\
+          \ quantgate_components.store.store import Store\n    from quantgate_pipelines.events\
+          \ import exit_on_sigterm, step\n\n    exit_on_sigterm()\n    with step(\"\
+          deploy\") as summary:\n        planned = files.load(Plan, Path(plan.path),\
+          \ PLAN)\n        request, store = planned.request, Store(planned.request.store,\
+          \ planned.name)\n        assert request.deploy\n        outcome = promote(store,\
+          \ draft_deploy(store, request.deploy, request.requested_by, digest=digest),\
+          \ print)\n        summary.text = f\"release {outcome.release} of {outcome.environment}\
+          \ answers correctly\"\n        summary.result = {\"deployed\": outcome.model_dump()}\n\
+          \n"
+        image: registry.example.com/quantgate/pipeline:0.1.0
+    exec-deploy-2:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - deploy
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef deploy(plan: Input[Artifact], digest: str) -> None:\n    \"\"\
+          \"Roll the artifact out on KServe and check its answers. If that fails,\
+          \ put back what was there.\"\"\"\n    from pathlib import Path\n\n    from\
+          \ quantgate_components import files\n    from quantgate_components.deploy.draft\
+          \ import draft_deploy\n    from quantgate_components.deploy.promote import\
+          \ promote\n    from quantgate_components.plan import PLAN, Plan\n    from\
+          \ quantgate_components.store.store import Store\n    from quantgate_pipelines.events\
+          \ import exit_on_sigterm, step\n\n    exit_on_sigterm()\n    with step(\"\
+          deploy\") as summary:\n        planned = files.load(Plan, Path(plan.path),\
+          \ PLAN)\n        request, store = planned.request, Store(planned.request.store,\
+          \ planned.name)\n        assert request.deploy\n        outcome = promote(store,\
+          \ draft_deploy(store, request.deploy, request.requested_by, digest=digest),\
+          \ print)\n        summary.text = f\"release {outcome.release} of {outcome.environment}\
+          \ answers correctly\"\n        summary.result = {\"deployed\": outcome.model_dump()}\n\
+          \n"
+        image: registry.example.com/quantgate/pipeline:0.1.0
     exec-download:
       container:
         args:
@@ -633,6 +892,42 @@ deploymentSpec:
           \        summary.text = f\"{len(snapshot.files)} files, {sum(snapshot.files.values())\
           \ / 1e6:,.0f} MB\"\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+    exec-prepare:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - prepare
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef prepare(\n    model: str,\n    name: str,\n    revision: str,\n\
+          \    task: str,\n    recipes: str,\n    gguf: list[str],\n    quality: str,\n\
+          \    thresholds: dict[str, float],\n    prompts: dict[str, str],\n    data:\
+          \ str,\n    calibration: str,\n    store: str,\n    force: bool,\n    requested_by:\
+          \ str,\n    placement: str,\n    deploy: bool,\n    namespace: str,\n  \
+          \  env: str,\n    deploy_settings: dict,  # type: ignore[type-arg]\n) ->\
+          \ NamedTuple(\"Prepared\", [(\"request\", str), (\"affinity\", dict), (\"\
+          tolerations\", list)]):  # type: ignore[valid-type]\n    \"\"\"Check the\
+          \ parameters, and choose the nodes for the steps whose results depend on\
+          \ the CPU.\"\"\"\n    fields = dict(locals())\n    import os\n\n    from\
+          \ quantgate_components.prepare import prepare\n    from quantgate_pipelines.events\
+          \ import step\n\n    with step(\"prepare\") as summary:\n        prepared\
+          \ = prepare(fields, on_cluster=\"KFP_POD_NAME\" in os.environ)\n       \
+          \ destination = prepared.request.deploy\n        summary.text = f\"{destination.namespace}\
+          \ can take it\" if destination else \"\"\n    return prepared.request.model_dump_json(),\
+          \ prepared.affinity, prepared.tolerations\n\n"
+        image: registry.example.com/quantgate/pipeline:0.1.0
     exec-publish:
       container:
         args:
@@ -652,15 +947,18 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef publish(run: Input[Artifact], known: bool) -> str:\n    \"\"\"\
-          Record the run, and release its artifact if it passed. Return the reason\
-          \ if it did not.\"\"\"\n    from pathlib import Path\n\n    from quantgate_components.store.publish\
-          \ import publish, publish_known\n    from quantgate_pipelines.events import\
-          \ step\n\n    with step(\"publish\") as summary:\n        outcome = (publish_known\
-          \ if known else publish)(Path(run.path))\n        summary.text = f\"released\
+          \ *\n\ndef publish(run: Input[Artifact], known: bool, deploy: bool) -> NamedTuple(\
+          \  # type: ignore[valid-type]\n    \"Published\", [(\"refusal\", str), (\"\
+          to_deploy\", str)]\n):\n    \"\"\"Record the run, and release its artifact\
+          \ if it passed. Return the reason if it did not.\"\"\"\n    from pathlib\
+          \ import Path\n\n    from quantgate_components.store.publish import publish,\
+          \ publish_known\n    from quantgate_pipelines.events import step\n\n   \
+          \ with step(\"publish\") as summary:\n        outcome = (publish_known if\
+          \ known else publish)(Path(run.path))\n        summary.text = f\"released\
           \ {outcome.digest!s:.12}\" if outcome.changed else \"no new release\"\n\
           \        summary.result = outcome.model_dump()\n    return \"\" if outcome.verdict\
-          \ == \"pass\" else outcome.reason\n\n"
+          \ == \"pass\" else outcome.reason, (deploy and outcome.digest) or \"\"\n\
+          \n"
         image: registry.example.com/quantgate/pipeline:0.1.0
     exec-publish-2:
       container:
@@ -681,15 +979,18 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef publish(run: Input[Artifact], known: bool) -> str:\n    \"\"\"\
-          Record the run, and release its artifact if it passed. Return the reason\
-          \ if it did not.\"\"\"\n    from pathlib import Path\n\n    from quantgate_components.store.publish\
-          \ import publish, publish_known\n    from quantgate_pipelines.events import\
-          \ step\n\n    with step(\"publish\") as summary:\n        outcome = (publish_known\
-          \ if known else publish)(Path(run.path))\n        summary.text = f\"released\
+          \ *\n\ndef publish(run: Input[Artifact], known: bool, deploy: bool) -> NamedTuple(\
+          \  # type: ignore[valid-type]\n    \"Published\", [(\"refusal\", str), (\"\
+          to_deploy\", str)]\n):\n    \"\"\"Record the run, and release its artifact\
+          \ if it passed. Return the reason if it did not.\"\"\"\n    from pathlib\
+          \ import Path\n\n    from quantgate_components.store.publish import publish,\
+          \ publish_known\n    from quantgate_pipelines.events import step\n\n   \
+          \ with step(\"publish\") as summary:\n        outcome = (publish_known if\
+          \ known else publish)(Path(run.path))\n        summary.text = f\"released\
           \ {outcome.digest!s:.12}\" if outcome.changed else \"no new release\"\n\
           \        summary.result = outcome.model_dump()\n    return \"\" if outcome.verdict\
-          \ == \"pass\" else outcome.reason\n\n"
+          \ == \"pass\" else outcome.reason, (deploy and outcome.digest) or \"\"\n\
+          \n"
         image: registry.example.com/quantgate/pipeline:0.1.0
     exec-reference:
       container:
@@ -783,27 +1084,17 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef resolve(\n    model: str,\n    name: str,\n    revision: str,\n\
-          \    task: str,\n    recipes: str,\n    gguf: list[str],\n    quality: str,\n\
-          \    thresholds: dict[str, float],\n    prompts: dict[str, str],\n    data:\
-          \ str,\n    calibration: str,\n    store: str,\n    force: bool,\n    requested_by:\
-          \ str,\n    plan: Output[Artifact],\n    build: dsl.OutputPath(bool),  #\
-          \ type: ignore[valid-type]\n) -> list[str]:\n    \"\"\"Pin the source and\
+          \ *\n\ndef resolve(request: str, plan: Output[Artifact], build: dsl.OutputPath(bool))\
+          \ -> list[str]:  # type: ignore[valid-type]\n    \"\"\"Pin the source and\
           \ the data, refuse what cannot work, and look for an earlier run with the\
           \ same key.\"\"\"\n    from pathlib import Path\n\n    from quantgate_components.request\
           \ import Request\n    from quantgate_components.resolve import resolve\n\
           \    from quantgate_pipelines.events import step\n\n    with step(\"resolve\"\
-          ) as summary:\n        request = Request.parse(\n            model=model,\n\
-          \            name=name,\n            revision=revision,\n            task=task,\n\
-          \            recipes=recipes,\n            gguf=gguf,\n            quality=quality,\n\
-          \            thresholds=thresholds,\n            prompts=prompts,\n    \
-          \        data=data,\n            calibration=calibration,\n            store=store,\n\
-          \            force=force,\n            requested_by=requested_by,\n    \
-          \    )\n        planned, known = resolve(request, Path(plan.path))\n   \
-          \     source = planned.snapshot.source\n        summary.text = f\"{source.model}\
-          \ at {source.revision[:10]}, {'run before' if known else planned.task}\"\
-          \n    Path(build).write_text(\"false\" if known else \"true\")\n    return\
-          \ planned.recipes\n\n"
+          ) as summary:\n        planned, known = resolve(Request.model_validate_json(request),\
+          \ Path(plan.path))\n        source = planned.snapshot.source\n        summary.text\
+          \ = f\"{source.model} at {source.revision[:10]}, {'run before' if known\
+          \ else planned.task}\"\n    Path(build).write_text(\"false\" if known else\
+          \ \"true\")\n    return planned.recipes\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
     exec-select:
       container:
@@ -846,6 +1137,7 @@ root:
         componentRef:
           name: comp-condition-branches-1
         dependentTasks:
+        - prepare
         - resolve
         inputs:
           artifacts:
@@ -854,6 +1146,16 @@ root:
                 outputArtifactKey: plan
                 producerTask: resolve
           parameters:
+            pipelinechannel--deploy:
+              componentInputParameter: deploy
+            pipelinechannel--prepare-affinity:
+              taskOutputParameter:
+                outputParameterKey: affinity
+                producerTask: prepare
+            pipelinechannel--prepare-tolerations:
+              taskOutputParameter:
+                outputParameterKey: tolerations
+                producerTask: prepare
             pipelinechannel--resolve-Output:
               taskOutputParameter:
                 outputParameterKey: Output
@@ -864,16 +1166,22 @@ root:
                 producerTask: resolve
         taskInfo:
           name: condition-branches-1
-      resolve:
+      prepare:
         cachingOptions: {}
         componentRef:
-          name: comp-resolve
+          name: comp-prepare
         inputs:
           parameters:
             calibration:
               componentInputParameter: calibration
             data:
               componentInputParameter: data
+            deploy:
+              componentInputParameter: deploy
+            deploy_settings:
+              componentInputParameter: deploy_settings
+            env:
+              componentInputParameter: env
             force:
               componentInputParameter: force
             gguf:
@@ -882,6 +1190,10 @@ root:
               componentInputParameter: model
             name:
               componentInputParameter: name
+            namespace:
+              componentInputParameter: namespace
+            placement:
+              componentInputParameter: placement
             prompts:
               componentInputParameter: prompts
             quality:
@@ -899,6 +1211,20 @@ root:
             thresholds:
               componentInputParameter: thresholds
         taskInfo:
+          name: prepare
+      resolve:
+        cachingOptions: {}
+        componentRef:
+          name: comp-resolve
+        dependentTasks:
+        - prepare
+        inputs:
+          parameters:
+            request:
+              taskOutputParameter:
+                outputParameterKey: request
+                producerTask: prepare
+        taskInfo:
           name: resolve
   inputDefinitions:
     parameters:
@@ -912,6 +1238,23 @@ root:
         defaultValue: ''
         description: A text file to judge on, with one text on each line. By default,
           the built-in probes.
+        isOptional: true
+        parameterType: STRING
+      deploy:
+        defaultValue: false
+        description: Whether to roll a passing artifact out on KServe.
+        isOptional: true
+        parameterType: BOOLEAN
+      deploy_settings:
+        defaultValue: {}
+        description: 'Changes to the environment''s settings, such as {"cpus": 8,
+          "max_replicas": 4}.'
+        isOptional: true
+        parameterType: STRUCT
+      env:
+        defaultValue: ''
+        description: The environment to deploy to. By default, it is named for the
+          namespace.
         isOptional: true
         parameterType: STRING
       force:
@@ -933,6 +1276,17 @@ root:
         defaultValue: ''
         description: The name to release under. By default, the last part of the model's
           id.
+        isOptional: true
+        parameterType: STRING
+      namespace:
+        defaultValue: ''
+        description: Where to deploy. By default the environment's own, or the run's.
+        isOptional: true
+        parameterType: STRING
+      placement:
+        defaultValue: ''
+        description: amx or prefer-amx, for the gate and the service. By default the
+          environment's own, or amx.
         isOptional: true
         parameterType: STRING
       prompts:
@@ -963,7 +1317,7 @@ root:
         isOptional: true
         parameterType: STRING
       store:
-        description: Where artifacts, run records and releases are kept.
+        description: Where artifacts, run records and releases are kept, such as s3://bucket/models.
         parameterType: STRING
       task:
         defaultValue: ''
@@ -977,3 +1331,286 @@ root:
         parameterType: STRUCT
 schemaVersion: 2.1.0
 sdkVersion: kfp-2.18.2
+---
+platforms:
+  kubernetes:
+    deploymentSpec:
+      executors:
+        exec-candidate:
+          nodeAffinity:
+          - nodeAffinityJson:
+              componentInputParameter: pipelinechannel--prepare-affinity
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+          tolerations:
+          - tolerationJson:
+              componentInputParameter: pipelinechannel--prepare-tolerations
+        exec-convert:
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-deploy:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-deploy-2:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-download:
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-prepare:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-publish:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-publish-2:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-reference:
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-refuse:
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-refuse-2:
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-resolve:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          nodeAffinity:
+          - nodeAffinityJson:
+              taskOutputParameter:
+                outputParameterKey: affinity
+                producerTask: prepare
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+          tolerations:
+          - tolerationJson:
+              taskOutputParameter:
+                outputParameterKey: tolerations
+                producerTask: prepare
+        exec-select:
+          nodeAffinity:
+          - nodeAffinityJson:
+              componentInputParameter: pipelinechannel--prepare-affinity
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+          tolerations:
+          - tolerationJson:
+              componentInputParameter: pipelinechannel--prepare-tolerations

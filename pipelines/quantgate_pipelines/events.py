@@ -1,6 +1,8 @@
 """How a step tells whoever is watching what it is doing: one marked line of JSON in its log."""
 
 import json
+import signal
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,6 +37,11 @@ class Event:
 class Summary:
     text: str = ""
     result: dict[str, Any] | None = None
+
+
+def exit_on_sigterm() -> None:
+    """By default Python dies at once, and a deploy could not undo its changes."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
 
 
 @contextmanager

@@ -1,8 +1,8 @@
-"""The container image that the pipeline's steps run in on a cluster."""
+"""The container images. $QUANTGATE_REGISTRY is the one setting that says where they are."""
 
 import os
 
 from quantgate_runtime import __version__
 
-REGISTRY = os.environ.get("QUANTGATE_REGISTRY", "registry.example.com/quantgate")
+REGISTRY = (os.environ.get("QUANTGATE_REGISTRY") or "registry.example.com/quantgate").rstrip("/")
 PIPELINE_IMAGE = f"{REGISTRY}/pipeline:{__version__}"

@@ -1,4 +1,4 @@
-"""The process in which KFP's local runner executes the pipeline: `python -m ... REQUEST_FILE`."""
+"""The process in which KFP's local runner executes the pipeline: `python -m ... PARAMETERS_FILE`."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 from kfp import local
 from kfp.local import subprocess_task_handler
 
-from quantgate_pipelines.pipeline import arguments, quantgate_pipeline
+from quantgate_pipelines.pipeline import make_pipeline
 
 
 def _use_this_python(full_command: list[str], new_executable: str) -> list[str]:
@@ -29,8 +29,8 @@ def _stop_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    request = Path(sys.argv[1])
-    workspace = request.parent
+    parameters = Path(sys.argv[1])
+    workspace = parameters.parent
     os.environ["TMPDIR"] = str(workspace)
     subprocess_task_handler.replace_python_executable = _use_this_python
     local.init(
@@ -39,4 +39,4 @@ if __name__ == "__main__":
         workspace_root=str(workspace / "workspace"),
         raise_on_error=False,
     )
-    quantgate_pipeline(**arguments(json.loads(request.read_bytes())))
+    make_pipeline()(**json.loads(parameters.read_bytes()))

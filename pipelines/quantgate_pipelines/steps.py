@@ -1,5 +1,7 @@
 """The pipeline's steps. KFP copies each function's source into the pipeline, so each imports what it uses."""
 
+from typing import NamedTuple
+
 from kfp import dsl
 from kfp.dsl import Artifact, Input, Model, Output
 
@@ -9,7 +11,7 @@ component = dsl.component(base_image=PIPELINE_IMAGE, install_kfp_package=False)
 
 
 @component
-def resolve(
+def prepare(
     model: str,
     name: str,
     revision: str,
@@ -24,9 +26,28 @@ def resolve(
     store: str,
     force: bool,
     requested_by: str,
-    plan: Output[Artifact],
-    build: dsl.OutputPath(bool),  # type: ignore[valid-type]
-) -> list[str]:
+    placement: str,
+    deploy: bool,
+    namespace: str,
+    env: str,
+    deploy_settings: dict,  # type: ignore[type-arg]
+) -> NamedTuple("Prepared", [("request", str), ("affinity", dict), ("tolerations", list)]):  # type: ignore[valid-type]
+    """Check the parameters, and choose the nodes for the steps whose results depend on the CPU."""
+    fields = dict(locals())
+    import os
+
+    from quantgate_components.prepare import prepare
+    from quantgate_pipelines.events import step
+
+    with step("prepare") as summary:
+        prepared = prepare(fields, on_cluster="KFP_POD_NAME" in os.environ)
+        destination = prepared.request.deploy
+        summary.text = f"{destination.namespace} can take it" if destination else ""
+    return prepared.request.model_dump_json(), prepared.affinity, prepared.tolerations
+
+
+@component
+def resolve(request: str, plan: Output[Artifact], build: dsl.OutputPath(bool)) -> list[str]:  # type: ignore[valid-type]
     """Pin the source and the data, refuse what cannot work, and look for an earlier run with the same key."""
     from pathlib import Path
 
@@ -35,23 +56,7 @@ def resolve(
     from quantgate_pipelines.events import step
 
     with step("resolve") as summary:
-        request = Request.parse(
-            model=model,
-            name=name,
-            revision=revision,
-            task=task,
-            recipes=recipes,
-            gguf=gguf,
-            quality=quality,
-            thresholds=thresholds,
-            prompts=prompts,
-            data=data,
-            calibration=calibration,
-            store=store,
-            force=force,
-            requested_by=requested_by,
-        )
-        planned, known = resolve(request, Path(plan.path))
+        planned, known = resolve(Request.model_validate_json(request), Path(plan.path))
         source = planned.snapshot.source
         summary.text = f"{source.model} at {source.revision[:10]}, {'run before' if known else planned.task}"
     Path(build).write_text("false" if known else "true")
@@ -137,7 +142,9 @@ def select(
 
 
 @component
-def publish(run: Input[Artifact], known: bool) -> str:
+def publish(run: Input[Artifact], known: bool, deploy: bool) -> NamedTuple(  # type: ignore[valid-type]
+    "Published", [("refusal", str), ("to_deploy", str)]
+):
     """Record the run, and release its artifact if it passed. Return the reason if it did not."""
     from pathlib import Path
 
@@ -148,7 +155,29 @@ def publish(run: Input[Artifact], known: bool) -> str:
         outcome = (publish_known if known else publish)(Path(run.path))
         summary.text = f"released {outcome.digest!s:.12}" if outcome.changed else "no new release"
         summary.result = outcome.model_dump()
-    return "" if outcome.verdict == "pass" else outcome.reason
+    return "" if outcome.verdict == "pass" else outcome.reason, (deploy and outcome.digest) or ""
+
+
+@component
+def deploy(plan: Input[Artifact], digest: str) -> None:
+    """Roll the artifact out on KServe and check its answers. If that fails, put back what was there."""
+    from pathlib import Path
+
+    from quantgate_components import files
+    from quantgate_components.deploy.draft import draft_deploy
+    from quantgate_components.deploy.promote import promote
+    from quantgate_components.plan import PLAN, Plan
+    from quantgate_components.store.store import Store
+    from quantgate_pipelines.events import exit_on_sigterm, step
+
+    exit_on_sigterm()
+    with step("deploy") as summary:
+        planned = files.load(Plan, Path(plan.path), PLAN)
+        request, store = planned.request, Store(planned.request.store, planned.name)
+        assert request.deploy
+        outcome = promote(store, draft_deploy(store, request.deploy, request.requested_by, digest=digest), print)
+        summary.text = f"release {outcome.release} of {outcome.environment} answers correctly"
+        summary.result = {"deployed": outcome.model_dump()}
 
 
 @component

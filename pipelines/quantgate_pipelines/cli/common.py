@@ -15,6 +15,11 @@ StoreUri = Annotated[
     typer.Option("--store", metavar="URI", help="The store. By default $QUANTGATE_STORE, or your data folder."),
 ]
 Environment = Annotated[str, typer.Option("--env", help="The environment whose releases to read.")]
+DeployedEnvironment = Annotated[str, typer.Option("--env", help="The environment, if not named for the namespace.")]
+Namespace = Annotated[str, typer.Option(help="By default the environment's own, or else your kubectl context's.")]
+Placement = Annotated[
+    str | None, typer.Option(metavar="amx|prefer-amx", help="Whether AMX is required, as at first, or only preferred.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 

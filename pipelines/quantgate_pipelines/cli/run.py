@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from quantgate_pipelines.cli.common import AsJson, StoreUri, console, print_json, table
+from quantgate_pipelines.cli.common import (
+    AsJson,
+    DeployedEnvironment,
+    Namespace,
+    Placement,
+    StoreUri,
+    console,
+    print_json,
+    table,
+)
 from quantgate_runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -37,6 +46,10 @@ def run(
     data: Annotated[str, typer.Option(metavar="FILE", help="Texts to judge on, one on each line.")] = "",
     calibration: Annotated[str, typer.Option(metavar="FILE", help="Texts to calibrate on.")] = "",
     force: Annotated[bool, typer.Option("--force", help="Build even if nothing has changed.")] = False,
+    deploy: Annotated[bool, typer.Option("--deploy", help="If it passes, roll it out on KServe.")] = False,
+    namespace: Namespace = "",
+    env: DeployedEnvironment = "",
+    placement: Placement = None,
     store: StoreUri = None,
     as_json: AsJson = False,
 ) -> None:
@@ -58,6 +71,10 @@ def run(
             data=data,
             calibration=calibration,
             force=force,
+            deploy=deploy,
+            namespace=namespace,
+            env=env,
+            placement=placement,
             on_event=show,
         )
     _summarize(outcome, client.report(outcome.name, outcome.run), stderr=as_json)
@@ -83,7 +100,7 @@ def _progress() -> Iterator[Callable[[Event], None]]:
         def show(event: Event) -> None:
             if event.state == "started":
                 status.update(Text(event.step))
-            elif event.state == "done":
+            elif event.state == "done" and event.text:
                 out.print(Text.assemble(f"{event.step:<22}", (f"{event.seconds:6.1f} s  ", "dim"), event.text))
                 status.update("")
 
@@ -114,3 +131,5 @@ def _summarize(outcome: RunOutcome, report: Report, *, stderr: bool) -> None:
     out.print(f"Report:   {outcome.report}", soft_wrap=True)
     if outcome.artifact:
         out.print(f"Artifact: {outcome.artifact}", soft_wrap=True)
+    if outcome.deployed:
+        out.print(f"Serving:  {outcome.deployed.url}", soft_wrap=True)

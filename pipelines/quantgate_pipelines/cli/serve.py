@@ -25,6 +25,7 @@ def serve(
     slots: command.Slots = None,
     context: command.Context = None,
     drain_seconds: command.DrainSeconds = 0,
+    ungated: command.Ungated = False,
     env: Environment = "latest",
     store: StoreUri = None,
 ) -> None:
@@ -39,4 +40,6 @@ def serve(
     if not {"/", "."} & set(target) and not (folder / MANIFEST).exists():
         folder, name = Client(store).artifact(target, env).folder, name or target
     bounds = limits.Limits(threads or cpu.usable_cores(), max_inputs, max_queue, max_body_mb, slots, context)
-    command.serve(folder, name, host, port, grpc_port, drain_seconds, bounds)
+    # Here, naming the file is explicit enough.
+    path = command.locate(folder, ungated=ungated or folder.is_file())
+    command.serve(path, name, host, port, grpc_port, drain_seconds, bounds)

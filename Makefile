@@ -9,8 +9,10 @@ UV := $(or $(FETCH_UV),uv)
 # PyPI's torch for Linux brings 5 GB of CUDA. `make install TORCH=cpu` takes PyTorch's own CPU build.
 SYNC := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python $(if $(TORCH),--torch-backend $(TORCH))
 COMPILE := $(UV) pip compile --quiet --universal --upgrade --python-version 3.14 --no-header --no-annotate
+VERSION := $(shell sed -n 's/^__version__ = "\(.*\)"/\1/p' runtimes/quantgate_runtime/__init__.py)
+IMAGE = $(or $(QUANTGATE_REGISTRY),$(error Set QUANTGATE_REGISTRY))/$(1):$(VERSION)
 
-.PHONY: install demo demo-chat test lint pipeline lock
+.PHONY: install demo demo-chat test lint generate images push servers lock
 
 install: .venv/installed
 
@@ -29,13 +31,31 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/hadolint images/Dockerfile
 
-pipeline: .venv/installed
-	$(BIN)/python -m quantgate_pipelines.pipeline pipelines/compiled/quantgate.yaml
+# The compiled pipelines, and the manifests' image names.
+generate: .venv/installed-without-llama
+	$(BIN)/python -m quantgate_pipelines.generate .
+
+images:
+	docker build --file images/Dockerfile --target runtime --tag $(call IMAGE,runtime) .
+	docker build --file images/Dockerfile --target pipeline --tag $(call IMAGE,pipeline) .
+
+push:
+	docker push $(call IMAGE,runtime)
+	docker push $(call IMAGE,pipeline)
+
+# What the cluster and store tests run. It takes micromamba and npm. kserve-storage pins libraries that we use too.
+servers: .venv/installed-without-llama
+	micromamba create --yes --quiet --prefix ./.tools/servers --channel conda-forge \
+		actionlint etcd kubernetes-client kubernetes-server prometheus seaweedfs shellcheck
+	$(UV) venv --quiet --allow-existing .tools/storage
+	$(UV) pip install --quiet --compile-bytecode --python .tools/storage kserve-storage
+	npm install --silent --prefix .tools/azurite azurite
 
 # The CUDA packages are left for torch to ask for, so that the CPU build does not bring them.
 lock: $(FETCH_UV)
-	$(COMPILE) pyproject.toml --all-extras --group dev | grep -Ev '^(nvidia-|cuda-|triton)' > $(LOCK)
+	$(COMPILE) pyproject.toml --all-extras --group dev --group runtime | grep -Ev '^(nvidia-|cuda-|triton)' > $(LOCK)
 	echo 'optimum[onnxruntime]' | $(COMPILE) - | grep -Ev '^(nvidia-|cuda-|triton)' > $(OPTIMUM_LOCK)
 
 .venv/installed-without-llama: pyproject.toml $(LOCK) | $(FETCH_UV)

@@ -1,4 +1,4 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-resources:
-  - clusterservingruntime.yaml
+resources: [amx, prefer-amx]
+components: [../images]

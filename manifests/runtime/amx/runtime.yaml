@@ -3,9 +3,13 @@ kind: ClusterServingRuntime
 metadata:
   name: quantgate
 spec:
+  labels:
+    app.kubernetes.io/name: quantgate
   annotations:
     prometheus.kserve.io/path: /metrics
     prometheus.kserve.io/port: "8080"
+    # The model's emptyDir would otherwise keep the cluster autoscaler from removing its node.
+    cluster-autoscaler.kubernetes.io/safe-to-evict: "true"
   supportedModelFormats:
     # Not plain "onnx", which Triton claims.
     - name: quantgate-onnx
@@ -22,15 +26,11 @@ spec:
       requiredDuringSchedulingIgnoredDuringExecution:
         nodeSelectorTerms:
           - matchExpressions:
-              - key: feature.node.kubernetes.io/cpu-cpuid.AMXTILE
-                operator: In
-                values: ["true"]
-              - key: feature.node.kubernetes.io/cpu-cpuid.AMXINT8
-                operator: In
-                values: ["true"]
+              - {key: feature.node.kubernetes.io/cpu-cpuid.AMXTILE, operator: In, values: ["true"]}
+              - {key: feature.node.kubernetes.io/cpu-cpuid.AMXINT8, operator: In, values: ["true"]}
   containers:
     - name: kserve-container
-      image: registry.example.com/quantgate/runtime:0.1.0
+      image: quantgate-runtime
       command: [python, -m, quantgate_runtime]
       args:
         - /mnt/models
@@ -40,17 +40,22 @@ spec:
         - --grpc-port=8081
         # Requests keep arriving until the pod's endpoint has been removed everywhere.
         - --drain-seconds=5
+      # Knative allows only one.
+      ports:
+        - {containerPort: 8080, protocol: TCP}
       resources:
         requests: {cpu: "2", memory: 2Gi}
         limits: {cpu: "2", memory: 2Gi}
       readinessProbe:
         httpGet: {path: /v2/health/ready, port: 8080}
         periodSeconds: 2
+        timeoutSeconds: 5
       livenessProbe:
         httpGet: {path: /v2/health/live, port: 8080}
         initialDelaySeconds: 10
         timeoutSeconds: 5
         failureThreshold: 6
+      # The last line of the log says what was wrong and what to do.
       terminationMessagePolicy: FallbackToLogsOnError
       securityContext:
         allowPrivilegeEscalation: false

@@ -1,0 +1,4 @@
+# Once for each cluster.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [../runtime, rbac.yaml, storage-container.yaml]

@@ -42,7 +42,8 @@ class Plane:
             "users": [{"name": "test", "user": {"token": token}}],
             "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test", "namespace": namespace}}],
         }
-        path.write_text(json.dumps({"apiVersion": "v1", "kind": "Config", "current-context": "test"} | content))
+        if not path.exists():  # A server may be reading it.
+            path.write_text(json.dumps({"apiVersion": "v1", "kind": "Config", "current-context": "test"} | content))
         return str(path)
 
     def login(self, namespace, account):

@@ -1,0 +1,1 @@
+"""A package, so that the cluster stops when its last test has run."""

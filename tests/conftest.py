@@ -27,6 +27,7 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def _keep_out_of_the_users_store_and_cluster(monkeypatch, tmp_path):
     monkeypatch.setenv("QUANTGATE_STORE", str(tmp_path / "default-store"))
+    monkeypatch.delenv("QUANTGATE_MODEL_REGISTRY", raising=False)
     monkeypatch.setenv("KUBECONFIG", str(tmp_path / "no-kubeconfig"))
 
 

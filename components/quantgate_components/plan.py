@@ -5,6 +5,7 @@ from datetime import datetime
 from quantgate_components.hub.ready_made import ReadyMade
 from quantgate_components.hub.snapshot import Snapshot
 from quantgate_components.request import Request
+from quantgate_runtime.artifact import Source
 from quantgate_runtime.settings import Frozen
 
 PLAN = "plan.json"
@@ -14,6 +15,9 @@ class Plan(Frozen):
     request: Request
     name: str
     snapshot: Snapshot
+    adapter: Snapshot | None = None
+    source: Source
+    """The snapshot's, with the adapter and the training."""
     task: str
     recipes: list[str]
     """The name of each candidate, ready-made ones included."""
@@ -22,8 +26,12 @@ class Plan(Frozen):
     prompts: dict[str, str]
     data: str
     """Where the rows came from, for people."""
+    inputs: str
+    """A hash of the source, the rows and the settings. The key adds the CPU, the libraries and our own code."""
     key: str
     run_id: str
     started: datetime
     head: int
     """The number of the release that was live when the run began. 0 means none."""
+    idle: str = ""
+    """Why a retrain has nothing to do."""

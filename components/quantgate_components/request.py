@@ -1,8 +1,8 @@
 """What a user asks of a run. It is checked here once, whichever way it arrives."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import FiniteFloat, ValidationError, field_validator
+from pydantic import Field, FiniteFloat, ValidationError, field_validator
 
 from quantgate_components.deploy.settings import Destination
 from quantgate_components.names import check_name
@@ -11,6 +11,13 @@ from quantgate_runtime.errors import InputError, first_problem
 from quantgate_runtime.settings import Frozen
 
 type Quality = Literal["strict", "balanced"]
+
+
+class Training(Frozen):
+    epochs: float = Field(2, gt=0, le=1000)
+    batch_size: int = Field(32, ge=2, le=65536)
+    learning_rate: float = Field(5e-5, gt=0, lt=1)
+    gpus: int = Field(0, ge=0, le=1)
 
 
 class Request(Frozen):
@@ -28,9 +35,24 @@ class Request(Frozen):
     prompts: dict[str, str] = {}
     data: str = ""
     calibration: str = ""
+    adapter: str = ""
+    train: str = ""
+    training: Training = Training()
+    step_memory_gib: int = Field(0, ge=0)
+
     force: bool = False
+    reindex: bool = False
     requested_by: str = ""
     deploy: Destination | None = None
+    job: str = ""
+    """The id of the run in Kubeflow."""
+    retrains: int | None = None
+    """The release that the parameters were taken from."""
+
+    def repeatable(self) -> dict[str, Any]:
+        """What a retrain takes over."""
+        once = {"store", "name", "force", "reindex", "requested_by", "deploy", "job", "retrains"}
+        return self.model_dump(exclude=once)
 
     @classmethod
     def parse(cls, **fields: object) -> Self:

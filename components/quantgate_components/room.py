@@ -1,5 +1,6 @@
-"""Refuse a model that cannot fit this machine, before its weights are downloaded."""
+"""The memory and disk that a run needs, known before its weights are downloaded."""
 
+import math
 import shutil
 from pathlib import Path
 
@@ -10,6 +11,13 @@ from quantgate_runtime import memory
 from quantgate_runtime.errors import TooLargeError
 
 _LIBRARY_BYTES = 3 << 29
+
+
+def step_memory(plan: Plan) -> str:
+    """For a pod, with room for a reference in FP32. Training adds gradients and the optimizer's two moments."""
+    factor = 8 if plan.request.train and not plan.request.training.gpus else 3
+    needed = plan.request.step_memory_gib or 4 + math.ceil(factor * plan.snapshot.weight_bytes / 2**30)
+    return f"{1 if plan.idle else needed}Gi"
 
 
 def check_room(plan: Plan, task: Task, work: Path) -> None:

@@ -26,6 +26,15 @@ class Source(Frozen):
     revision: str
     """A Hub commit, or the SHA-256 of a folder's files."""
     license: str | None
+    adapter: Source | None = None
+    """The LoRA adapter that was merged into it."""
+    training: str | None = None
+    """The SHA-256 of the rows and settings that it was fine-tuned with."""
+
+    @property
+    def identity(self) -> tuple[str | None, ...]:
+        """Equal for the same weights, wherever they were read from."""
+        return self.revision, self.adapter.revision if self.adapter else None, self.training
 
 
 class File(Frozen):

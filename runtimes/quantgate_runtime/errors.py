@@ -22,6 +22,10 @@ class TooLargeError(InputError):
     """The caller's input is past a stated limit."""
 
 
+class RefusedError(QuantgateError):
+    """The change would harm what depends on the live release."""
+
+
 class OverloadedError(QuantgateError):
     """The queue is full."""
 
@@ -38,5 +42,8 @@ def first_problem(error: ValidationError) -> str:
     return f"{field}: {message}" if field else message
 
 
+ERRORS_BY_STATUS = {2: InputError, 3: RefusedError}
+
+
 def exit_status(error: QuantgateError) -> int:
-    return 2 if isinstance(error, InputError) else 1
+    return next((status for status, kind in ERRORS_BY_STATUS.items() if isinstance(error, kind)), 1)

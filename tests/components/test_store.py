@@ -57,7 +57,7 @@ def test_bytes_that_the_gate_did_not_measure_are_not_published(store, selected):
 
 def test_a_known_key_puts_its_artifact_back_without_building(store, selected, tiny_model, tmp_path):
     first = publish(selected())
-    store.append(store.live(LATEST).model_copy(update={"number": 2, "digest": "0" * 64}))
+    publish(selected(variant=1, head=1))
 
     outcome = publish_known(Stages(tmp_path, tiny_model).planned)
 

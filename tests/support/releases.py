@@ -4,24 +4,31 @@ import json
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 from quantgate_components.store.publish import publish
 from quantgate_components.store.store import LATEST, Store
 
 
-def selected_copy(run, folder, store, variant=0, head=0):
+def selected_copy(run, folder, store, variant=0, head=0, *, other_vectors=False):
     """The output of a select step, for another store."""
     folder = run.selected.copy(folder)
     report = json.loads((folder / "report.json").read_text())
     report["plan"] |= {"head": head, "run_id": f"{head}-{variant}"}
+    report["plan"] |= {key: report["plan"][key] + "f" * variant for key in ("key", "inputs")}
     report["plan"]["request"]["store"] = str(store)
-    report["plan"]["snapshot"]["source"]["revision"] += "+" * variant
+    report["plan"]["source"]["revision"] += "+" * variant
+    if other_vectors:
+        report["plan"]["request"]["reindex"] = True
+        sample = dict(np.load(folder / "sample.npz"))
+        np.savez(folder / "sample.npz", ids=sample["ids"], vectors=sample["vectors"][:, ::-1])
     (folder / "report.json").write_text(json.dumps(report))
     with (folder / "artifact/quantgate.json").open("a") as manifest:
         manifest.write(" " * variant)
     return folder
 
 
-def release(run, store, variant=0):
+def release(run, store, variant=0, **options):
     head = Store.create(str(store), "model").head(LATEST)
     with tempfile.TemporaryDirectory() as work:
-        return publish(selected_copy(run, Path(work, "selected"), store, variant, head)).digest
+        return publish(selected_copy(run, Path(work, "selected"), store, variant, head, **options)).digest

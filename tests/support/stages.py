@@ -5,6 +5,7 @@ from contextlib import closing
 
 import numpy as np
 
+from quantgate_components.adapt.download import download
 from quantgate_components.gate.candidate import build_candidate
 from quantgate_components.gate.reference import write_reference
 from quantgate_components.gate.select import select
@@ -27,7 +28,7 @@ class Stages:
         self.plan, self.known = resolve(Request.parse(model=str(model), **fields), self.planned)
 
     def write_reference(self):
-        self.plan.snapshot.download(self.source)
+        download(self.plan, self.source)
         write_reference(self.planned, self.source, self.reference)
 
     def convert(self):

@@ -2,8 +2,10 @@
 
 import functools
 
+import peft
 import torch
 import transformers
+from safetensors.torch import load_file, save_file
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.base.modules import Dense, Normalize, Transformer
 from sentence_transformers.sentence_transformer.modules import Pooling
@@ -142,3 +144,21 @@ def save_decoder(folder, architecture="llama", *, seed=0, template=CHAT_TEMPLATE
         chat_template=template,
     ).save_pretrained(folder)
     return folder
+
+
+def save_adapter(model, folder, modules, strength):
+    """A random LoRA adapter, which `model` has from now on."""
+    torch.manual_seed(0)
+    adapted = peft.get_peft_model(model, peft.LoraConfig(r=4, lora_alpha=8, target_modules=modules))
+    for name, weight in adapted.named_parameters():
+        if "lora_B" in name:
+            torch.nn.init.normal_(weight, std=strength)
+    adapted.save_pretrained(folder)
+    return folder
+
+
+def nudge(folder, amount):
+    """Change a saved model's weights, as more training would."""
+    torch.manual_seed(0)
+    weights = {name: w + amount * torch.randn_like(w) for name, w in load_file(folder / "model.safetensors").items()}
+    save_file(weights, folder / "model.safetensors", {"format": "pt"})

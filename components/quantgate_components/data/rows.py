@@ -6,7 +6,7 @@ from typing import Literal
 
 from quantgate_runtime.settings import Frozen
 
-ROWS = "rows.json"
+ROWS, LABELLED, TRAINING = "rows.json", "labelled.json", "training.json"
 CALIBRATION_ROWS = 64
 # Twice what the strictest default needs. More would only make a run longer.
 MAX_ROWS = 4096
@@ -18,6 +18,14 @@ class Row(Frozen):
     text: str
     kind: str = "text"
     reply: str = ""
+    """A language model's answer to the text, or the passage that answers it as a query."""
+    negative: str = ""
+    """A passage that looks as if it did."""
+    label: str = ""
+
+
+class Rows(Frozen):
+    rows: list[Row]
 
 
 class Split(Frozen):
@@ -28,8 +36,16 @@ class Split(Frozen):
 
 def shuffled(rows: Iterable[Row]) -> list[Row]:
     """Distinct rows, in an order that depends only on their texts."""
-    distinct = {row.text: row for row in rows}
-    return [distinct[text] for text in sorted(distinct, key=lambda text: hashlib.sha256(text.encode()).digest())]
+    return list({row.text: row for row in in_hash_order(rows)}.values())
+
+
+def in_hash_order(rows: Iterable[Row]) -> list[Row]:
+    """A text may come several times, with different replies."""
+    return sorted(set(rows), key=lambda row: (text_hash(row.text), row.reply, row.negative, row.label, row.kind))
+
+
+def text_hash(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest())
 
 
 def split_rows(rows: Iterable[Row], calibration: list[Row]) -> Split:

@@ -1,38 +1,64 @@
-"""Read rows from the built-in probe set, or from a user's file."""
+"""Gather a run's rows from the user's files and the built-in probe set."""
 
-import io
 import json
+from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
-import chardet
-
-from quantgate_components.data.rows import CALIBRATION_ROWS, MAX_ROWS, Row, Split, shuffled, split_rows
+from quantgate_components.data.rows import (
+    CALIBRATION_ROWS,
+    MAX_ROWS,
+    Row,
+    Split,
+    in_hash_order,
+    shuffled,
+    split_rows,
+    text_hash,
+)
 from quantgate_runtime.errors import InputError
 
-MAX_FILE_MB = 256
 _MAX_CALIBRATION_ROWS = 512
+_HELD_OUT_ONE_IN = 5
+_FEWEST_TO_TRAIN = 16
 
 
-def load_rows(data: str, calibration: str) -> tuple[Split, str]:
-    """Return the split, and a description of where its rows came from."""
-    rows = shuffled(read_texts(data) if data else probes())
+@dataclass(frozen=True)
+class Data:
+    split: Split
+    labelled: list[Row]
+    training: list[Row]
+    origin: str
+    """Where the rows came from, for people."""
+
+
+def load_data(data: str = "", calibration: str = "", train: str = "", *, embeds: bool = True) -> Data:
+    """For a model that `embeds`, a pair's passage is a text of its own."""
+    from quantgate_components.data.tables import read_rows
+
+    own = in_hash_order(read_rows(data)) if data else []
+    training, origin = list[Row](), f"{Path(data).name}, {len(own):,} distinct rows" if data else ""
+    if train:
+        training, held_out = _hold_out(train, in_hash_order(read_rows(train)), own)
+        own, origin = own or held_out, origin or f"{len(held_out):,} rows held out from {Path(train).name}, and "
+    if not data:
+        origin += "the built-in, model-written probes"
+    rows = shuffled([*(_texts(own) if embeds else own), *(() if data else probes())])
     if calibration:
-        calibrating = shuffled(read_texts(calibration))[:_MAX_CALIBRATION_ROWS]
+        given = read_rows(calibration)
+        calibrating = shuffled(_texts(given) if embeds else given)[:_MAX_CALIBRATION_ROWS]
     else:
         # A small file keeps its rows for the verdict, and the probes make up the difference.
-        own = rows[: min(CALIBRATION_ROWS, len(rows) // 10)]
-        theirs = {row.text for row in rows}
-        calibrating = [*own, *(row for row in shuffled(probes()) if row.text not in theirs)][:CALIBRATION_ROWS]
+        taken, theirs = rows[: min(CALIBRATION_ROWS, len(rows) // 10)], {row.text for row in rows}
+        calibrating = [*taken, *(row for row in shuffled(probes()) if row.text not in theirs)][:CALIBRATION_ROWS]
     split = split_rows(rows, calibrating)
     if not split.confirmation:
         raise InputError(
             f"{data or 'The probe set'} leaves fewer than 2 distinct texts to judge with, after calibration: "
-            "give about 1,000, one on each line."
+            "give about 1,000."
         )
-    origin = f"{Path(data).name}, {len(rows):,} distinct texts" if data else "the built-in, model-written probes"
-    sampled = len(split.selection) + len(split.confirmation) == MAX_ROWS
-    return split, f"{origin}, of which {MAX_ROWS:,} were sampled" if sampled else origin
+    if len(split.selection) + len(split.confirmation) == MAX_ROWS:
+        origin += f", of which {MAX_ROWS:,} were sampled"
+    return Data(split, [row for row in own if row.reply or row.label][:MAX_ROWS], training, origin)
 
 
 def probes() -> list[Row]:
@@ -45,24 +71,21 @@ def probes() -> list[Row]:
     ]
 
 
-def read_texts(location: str) -> list[Row]:
-    """One text on each line. Blank lines, and the space around a text, do not count."""
-    path = Path(location).expanduser()
-    if not path.is_file():
-        raise InputError(f"{location} is not a file: give a text file with one text on each line.")
-    if path.stat().st_size > MAX_FILE_MB << 20:
-        raise InputError(f"{location} is over {MAX_FILE_MB} MiB: give a sample of a few thousand lines.")
-    try:
-        content = path.read_bytes()
-        encoding = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
-        lines = io.TextIOWrapper(io.BytesIO(content), encoding or "utf-8")
-        rows = [Row(text=text) for line in lines if (text := line.strip())]
-    except OSError as error:
-        raise InputError(f"{location} cannot be read ({error.strerror}): check its permissions.") from None
-    except UnicodeError:
-        encoding = None
-    if not encoding:
-        raise InputError(f"{location} is not text: save it as UTF-8, with one text on each line.")
-    if not rows:
-        raise InputError(f"{location} is empty: give one text on each line, or leave it out for the probe set.")
-    return rows
+def _texts(rows: list[Row]) -> list[Row]:
+    passages = [Row(text=text, kind="passage") for row in rows for text in (row.reply, row.negative) if text]
+    return [*passages, *(Row(text=row.text, kind="question" if row.reply else row.kind) for row in rows)]
+
+
+def _hold_out(train: str, rows: list[Row], judged: list[Row]) -> tuple[list[Row], list[Row]]:
+    """By each text's own hash, so that as a file grows, no earlier release has trained on what is held out now."""
+    if not (rows[0].reply or rows[0].label):
+        raise InputError(f"{train} has only texts: give a table with columns query and passage, or text and label.")
+    held_out = [] if judged else [row for row in rows if text_hash(row.text) % _HELD_OUT_ONE_IN == 0]
+    taken = {row.text for row in judged or held_out}
+    training = [row for row in rows if row.text not in taken and row.reply not in taken]
+    if len(training) < _FEWEST_TO_TRAIN:
+        raise InputError(
+            f"{train} leaves {len(training)} rows to train on, once the gate's are held out: give some hundreds, "
+            "and keep them apart from --data."
+        )
+    return training, held_out

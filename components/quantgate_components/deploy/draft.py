@@ -11,7 +11,7 @@ from quantgate_components.store.history import rollback_target, withdrawal
 from quantgate_components.store.records import Deployment, Release
 from quantgate_components.store.store import LATEST, Store
 from quantgate_runtime.artifact import Manifest
-from quantgate_runtime.errors import InputError, NotFoundError, QuantgateError
+from quantgate_runtime.errors import InputError, NotFoundError, QuantgateError, RefusedError
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,7 @@ def draft_deploy(
     digest: str = "",
     image: str = "",
     canary: int | None = None,
+    reindex: bool = False,
 ) -> Draft:
     site = Site.of(store, destination)
     if origin and digest:
@@ -87,10 +88,14 @@ def draft_deploy(
     head = len(site.releases) if destination.head is None else destination.head
     changes = {"origin": None if digest else chosen.environment, "deployment": deployment}
     release = successor(chosen, site.environment, head, by).model_copy(update=changes)
-    return Draft.of(store, release, site.releases[head - 1] if head else None)
+    draft = Draft.of(store, release, site.releases[head - 1] if head else None)
+    _check_mixing(store, draft.live, release, reindex=reindex)
+    return draft
 
 
-def draft_rollback(store: Store, environment: str, by: str, number: int | None) -> tuple[Release, Release]:
+def draft_rollback(
+    store: Store, environment: str, by: str, number: int | None, *, reindex: bool
+) -> tuple[Release, Release]:
     """Return the rollback and the release that it replaces."""
     live = store.live(environment)
     target = rollback_target(store.releases(environment)[: live.number], number)
@@ -100,7 +105,21 @@ def draft_rollback(store: Store, environment: str, by: str, number: int | None) 
             update={"settings": deployment.settings, "image": deployment.image, "canary": None}
         )
     changes = {"restores": target.number, "deployment": deployment}
-    return successor(target, environment, live.number, by).model_copy(update=changes), live
+    release = successor(target, environment, live.number, by).model_copy(update=changes)
+    _check_mixing(store, live, release, reindex=reindex)
+    return release, live
+
+
+def _check_mixing(store: Store, live: Release | None, release: Release, *, reindex: bool) -> None:
+    if not live or live.digest == release.digest:
+        return
+    from quantgate_components.gate.mixing import measure_mixing
+
+    if (mixing := measure_mixing(store.sample(live.run), store.sample(release.run))) and mixing.problem:
+        if release.deployment and release.deployment.canary:
+            raise RefusedError(f"A canary would mix vectors that do not match ({mixing.problem}): leave --canary out.")
+        if not reindex:
+            raise RefusedError(mixing.refusal(live.number, live.environment))
 
 
 def successor(chosen: Release, environment: str, head: int, by: str) -> Release:

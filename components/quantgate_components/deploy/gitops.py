@@ -28,6 +28,7 @@ def write_out(store: Store, draft: Draft, folder: Path) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         partial.write_text(to_yaml(resources(draft.workload)), encoding="utf-8")
         store.put_pending(draft.release)
+        store.check_artifact(draft.release.digest)  # Only now is it safe from `prune`.
         partial.replace(path)
     except OSError as error:
         raise InputError(f"{path} cannot be written ({error.strerror}): pick another folder.") from None
@@ -55,7 +56,8 @@ def verify(
         if (owner := service["metadata"].get("labels", {}).get(ENVIRONMENT, site.environment)) != site.environment:
             raise InputError(f"The InferenceService belongs to the environment {owner}: pass --env {owner}.")
         draft = Draft.of(store, _as_applied(store, site, service, by), live)
-        return conclude(store, cluster, lease, draft, wait_for_rollout(cluster, service, timeout, say), say)
+        outcome = conclude(store, cluster, lease, draft, wait_for_rollout(cluster, service, timeout, say), say)
+    return outcome.registered(store)
 
 
 def _as_applied(store: Store, site: Site, service: Json, by: str) -> Release:

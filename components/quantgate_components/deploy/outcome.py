@@ -3,6 +3,8 @@
 from typing import Self
 
 from quantgate_components.store.records import Release
+from quantgate_components.store.registry import register
+from quantgate_components.store.store import Store
 from quantgate_runtime.settings import Frozen
 
 
@@ -18,9 +20,10 @@ class DeployOutcome(Frozen):
     url: str | None = None
     cpus: list[str] = []
     """The instruction sets that the pods run the model on."""
+    warnings: list[str] = []
 
     @classmethod
-    def of(cls, name: str, release: Release, *, changed: bool, url: str = "", cpus: set[str] | None = None) -> Self:
+    def of(cls, name: str, release: Release, *, changed: bool) -> Self:
         deployment = release.deployment
         return cls(
             name=name,
@@ -30,6 +33,7 @@ class DeployOutcome(Frozen):
             release=release.number,
             changed=changed,
             image=deployment.image if deployment else None,
-            url=url or None,
-            cpus=sorted(cpus or ()),
         )
+
+    def registered(self, store: Store) -> Self:
+        return self.model_copy(update={"warnings": register(store, self.environment)})

@@ -34,14 +34,15 @@ def promote(store: Store, draft: Draft, say: Say, timeout: float = TIMEOUT, *, m
     # Naming the image keeps a change of the runtime from replacing pods unverified, and lets a rollback restore it.
     workload = dataclasses.replace(workload, image=workload.image or preflight.image_of(runtime["containers"]))
     wanted = resources(workload)
-    with Lease(cluster, store.name, draft.release.by, timeout, say) as lease:
+    with store.holding(workload.digest), Lease(cluster, store.name, draft.release.by, timeout, say) as lease:
+        store.check_artifact(workload.digest)
         draft = _rebase(store, draft, _placed(draft.release, cluster, workload.image))
         changes = Changes(cluster, workload)
         preflight.check_existing(changes.before[SERVICE], workload)
         changes.check(wanted)
         try:
             rollout = wait_for_rollout(cluster, changes.start(wanted), timeout, say)
-            return conclude(store, cluster, lease, draft, rollout, say, lambda: changes.finish(wanted))
+            outcome = conclude(store, cluster, lease, draft, rollout, say, lambda: changes.finish(wanted))
         except LeaseLostError:
             raise
         except BaseException as error:
@@ -52,6 +53,7 @@ def promote(store: Store, draft: Draft, say: Say, timeout: float = TIMEOUT, *, m
                 raise QuantgateError(f"{error} {undone}") from None
             say(undone)
             raise
+    return outcome.registered(store)
 
 
 def conclude(
@@ -78,7 +80,8 @@ def conclude(
         raise superseded(store, release.environment)
     with suppress(QuantgateError):  # The release stands, and all that this leaves is an artifact that is not pruned.
         store.drop_pending(release)
-    return DeployOutcome.of(store.name, release, changed=release is not live, url=rollout.url, cpus=cpus)
+    found = {"url": rollout.url or None, "cpus": sorted(cpus)}
+    return DeployOutcome.of(store.name, release, changed=release is not live).model_copy(update=found)
 
 
 def _placed(release: Release, cluster: Cluster, image: str) -> Release:

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self, SupportsFloat
 
-from quantgate_runtime.artifact import Check, Outcome
+from quantgate_runtime.artifact import Check, Outcome, Source
 from quantgate_runtime.settings import Frozen, ModelSettings, Tuning
 
 CONVERSION = "conversion.json"
@@ -81,3 +81,51 @@ class Candidate(Frozen):
     selection: Score | None = None
     confirmation: Score | None = None
     speed: Speed | None = None
+
+
+class Mixing(Frozen):
+    """How a new artifact's vectors compare with the live one's."""
+
+    cosine: float | None = None
+    overlap: float | None = None
+    problem: str = ""
+
+    def refusal(self, number: int, environment: str) -> str:
+        return (
+            f"Its vectors cannot be mixed with those of release {number} in {environment} ({self.problem}), so a "
+            "stored index would break: pass --reindex, and embed your texts again."
+        )
+
+
+class Standing(Frozen):
+    """One side of a comparison, as its own run measured it."""
+
+    source: Source
+    recipe: str
+    size: int | None
+    headline: Check
+    requests_per_second: float | None
+    kernels: str
+
+
+class LabelledChange(Frozen):
+    name: str
+    rows: int
+    live: float
+    new: float
+    low: float
+    """With `high`, the one-sided 95% bounds on the change."""
+    high: float
+
+
+class Comparison(Frozen):
+    """The challenger against the champion."""
+
+    release: int
+    live: Standing
+    new: Standing
+    labelled: LabelledChange | None
+    unscored: str = ""
+    """Why the user's labels gave no score."""
+    mixing: Mixing | None
+    refusal: str = ""

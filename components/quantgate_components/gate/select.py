@@ -9,18 +9,21 @@ from pathlib import Path
 
 from quantgate_components import files
 from quantgate_components.capacity.measure import measure
+from quantgate_components.data.rows import LABELLED
 from quantgate_components.gate import bounds
+from quantgate_components.gate.mixing import write_sample
 from quantgate_components.gate.results import CANDIDATE, CONVERSION, MODEL, Candidate, Conversion, Speed
 from quantgate_components.gate.timing import NEAR_TIE, Contender, Shelf, time_against
 from quantgate_components.plan import PLAN, Plan
 from quantgate_components.quantize.formats import FORMATS
 from quantgate_components.report.page import write_report
-from quantgate_components.report.report import ARTIFACT, Machine, Report, accuracy, conclude
+from quantgate_components.report.report import ARTIFACT, SAMPLE, Machine, Report, accuracy, conclude
 from quantgate_components.resolve import library_versions
 from quantgate_components.tasks.detect import TASKS
 from quantgate_components.tasks.task import Judge
 from quantgate_runtime import cpu, models
 from quantgate_runtime.artifact import MANIFEST, Artifact, KnownAnswer, Manifest, Verdict, describe_files
+from quantgate_runtime.encoder.embedding import Embedder
 from quantgate_runtime.errors import QuantgateError
 
 _TIMING_SECONDS = 6
@@ -51,6 +54,8 @@ def select(planned: Path, reference: Path, converted: Path, built: Sequence[Path
                 if candidates[name].outcome == "pass":
                     known = runner.run(judge.known_answers(model))
                     winner, digest = name, _seal(plan, candidates[name], known, folders[name], out / ARTIFACT)
+                    if isinstance(model, Embedder):
+                        runner.run(write_sample(model, out / SAMPLE))
                     break
     ordered = [candidates[name] for name in plan.recipes]
     verdict, reason = conclude(conversion, ordered, winner, plan.request.quality)
@@ -69,6 +74,7 @@ def select(planned: Path, reference: Path, converted: Path, built: Sequence[Path
         finished=datetime.now(UTC),
     )
     write_report(report, out)
+    files.share(planned / LABELLED, out / LABELLED)
     return report
 
 
@@ -114,7 +120,7 @@ def _seal(plan: Plan, candidate: Candidate, known: list[KnownAnswer], folder: Pa
     for path in folder.iterdir():
         files.share(path, out / path.name)
     manifest = Manifest(
-        source=plan.snapshot.source,
+        source=plan.source,
         recipe=candidate.recipe,
         settings=candidate.settings,
         tensor_types=candidate.tensor_types,

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from quantgate_components import files
 from quantgate_components.hub import client
+from quantgate_components.store.inputs import local_file
+from quantgate_components.store.location import in_a_store
 from quantgate_runtime.artifact import Source, describe_file
 from quantgate_runtime.errors import InputError, QuantgateError
 from quantgate_runtime.settings import Frozen
@@ -29,21 +31,24 @@ class ReadyMade(Frozen):
     def fetch(self, out: Path) -> None:
         if self.file:
             files.share(client.fetch(self.source.model, self.source.revision, self.file), out)
-        # A copy, because the user may write to the file again.
-        elif describe_file(Path(self.source.model).copy(out)).sha256 != self.source.revision:
-            raise QuantgateError(f"{self.label} changed during the run: run again.")
+            return
+        with local_file(self.source.model) as path:
+            # A copy, because the user may write to the file again.
+            if describe_file(path.copy(out)).sha256 != self.source.revision:
+                raise QuantgateError(f"{self.label} changed during the run: run again.")
 
 
 def locate_gguf(reference: str) -> ReadyMade:
-    """`reference` is a path, or REPO:FILE with an optional @REVISION after the repository."""
+    """`reference` is a path, a store URI, or REPO:FILE with an optional @REVISION after the repository."""
     if _SPLIT.search(reference):
         raise InputError(f"{reference} is one part of a split file: join them with llama-gguf-split --merge.")
-    if (path := Path(reference).expanduser()).is_file():
-        with path.open("rb") as stream:
+    if in_a_store(reference) or Path(reference).expanduser().is_file():
+        with local_file(reference) as path, path.open("rb") as stream:
             if stream.read(4) != b"GGUF":
                 raise InputError(f"{reference} is not a GGUF file: check that it was downloaded whole.")
-        found = describe_file(path)
-        source = Source(model=str(path.resolve()), revision=found.sha256, license=None)
+            found = describe_file(path)
+        where = reference if in_a_store(reference) else str(path.resolve())
+        source = Source(model=where, revision=found.sha256, license=None)
         return ReadyMade(source=source, file="", size=found.size)
     place, _, name = reference.partition(":")
     if not name or reference.startswith(("/", ".", "~")) or name.startswith("//"):

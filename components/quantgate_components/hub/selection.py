@@ -11,6 +11,8 @@ _SETTINGS = (
     "config_sentence_transformers.json",
     "sentence_*_config.json",
     "*processor_config.json",
+)
+_TOKENIZER = (
     "tokenizer.json",
     "tokenizer_config.json",
     "special_tokens_map.json",
@@ -32,9 +34,13 @@ def needed_files(names: Collection[str], folders: Iterable[str]) -> list[str]:
     needed = []
     for folder in folders:
         inside = [name for name in names if PurePosixPath(name).parent == PurePosixPath(folder)]
-        needed += _matching(inside, _SETTINGS)
+        needed += _matching(inside, _SETTINGS + _TOKENIZER)
         needed += next(filter(None, (_matching(inside, kind) for kind in _WEIGHTS)), [])
     return sorted(set(needed))
+
+
+def tokenizer_files(names: Iterable[str]) -> list[str]:
+    return _matching(names, _TOKENIZER)
 
 
 def weight_files(names: Iterable[str]) -> list[str]:

@@ -39,8 +39,8 @@ def write_report(report: Report, out: Path) -> None:
 
 
 def _workload(report: Report) -> Workload | None:
-    model = next((each.settings for each in report.candidates if each.recipe == report.recipe), None)
-    if not (model and report.digest and report.sizing):
+    model = report.winner and report.winner.settings
+    if not (model and report.digest and report.sizing and report.verdict == "pass"):
         return None
     store = Location.parse(report.plan.request.store)
     return Workload(report.plan.name, store, report.digest, model, report.sizing, DeploySettings())

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from quantgate_components.capacity.sizing import Sizing
-from quantgate_components.gate.results import Candidate, Conversion, Result, Speed
+from quantgate_components.gate.results import Candidate, Comparison, Conversion, Result, Speed
 from quantgate_components.plan import Plan
 from quantgate_runtime.artifact import Check
 from quantgate_runtime.settings import Frozen
 
 REPORT_JSON, REPORT_HTML = "report.json", "report.html"
+SAMPLE = "sample.npz"
 ARTIFACT = "artifact"
 """The subfolder of the select step's output that holds the winner."""
 
@@ -33,6 +34,23 @@ class Report(Frozen):
     machine: Machine
     libraries: dict[str, str]
     finished: datetime
+    comparison: Comparison | None = None
+
+    @property
+    def winner(self) -> Candidate | None:
+        return next((candidate for candidate in self.candidates if candidate.recipe == self.recipe), None)
+
+    def metrics(self) -> dict[str, float]:
+        """The figures of the winner, or else of the candidate that came closest."""
+        best, comparison = self.winner or max(self.candidates, key=accuracy), self.comparison
+        found = {check.metric: check.value for check in _last_checks(best)}
+        found |= {"speedup": best.speed.speedup if best.speed else None, "size_mb": best.size and best.size / 1e6}
+        if comparison and comparison.labelled:
+            found |= {"score": comparison.labelled.new, "live_score": comparison.labelled.live}
+        if comparison and comparison.mixing:
+            found["cosine_to_live"] = comparison.mixing.cosine
+        passed = {"passed": float(self.verdict == "pass")}
+        return passed | {name: value for name, value in found.items() if isinstance(value, float)}
 
 
 def conclude(

@@ -34,11 +34,11 @@ def withdrawal(releases: Sequence[Release], digest: str, source: Source) -> Rele
     for before, release in reversed(list(itertools.pairwise(releases))):
         if release.digest == digest:
             return None
-        same_source = release.source.revision == source.revision
+        same_source = release.source.identity == source.identity
         if release.restores is None:
             if same_source:
                 return None
-        elif before.digest == digest or (before.source.revision == source.revision and not same_source):
+        elif before.digest == digest or (before.source.identity == source.identity and not same_source):
             return release
     return None
 

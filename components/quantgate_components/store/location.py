@@ -92,6 +92,12 @@ class Location:
         return AzureStore(container, prefix=prefix, account_name=account, client_options=options, retry_config=_RETRY)
 
 
+def in_a_store(reference: str) -> bool:
+    """As against a path, a Hub id or a Hub URL."""
+    scheme, host, *_ = urlsplit(reference) if "://" in reference else ("", "")
+    return scheme in ("s3", "gs", "az", "pvc") or host.endswith(_AZURE_HOST)
+
+
 def _client_options() -> ClientConfig:
     options: ClientConfig = {
         "allow_http": any(os.environ.get(name, "").startswith("http://") for name in _ENDPOINTS),

@@ -51,10 +51,26 @@ class Objects:
         with self._explained(), suppress(FileNotFoundError):
             self._store.delete(path)
 
+    def drop_empty_folder(self, path: str) -> None:
+        """An object store has no folders to leave behind."""
+        if folder := self.location.folder:
+            with suppress(OSError):
+                (folder / path).rmdir()
+
     def sizes(self, prefix: str) -> dict[str, int]:
         """Of every file under a prefix, by path."""
         with self._explained():
             return {entry["path"]: entry["size"] for entry in self._store.list(prefix).collect()}
+
+    def versions(self) -> dict[str, tuple[int, str]]:
+        """The size of every file, and a tag that changes when it is written to."""
+        with self._explained():
+            return {entry["path"]: (entry["size"], str(entry["e_tag"])) for entry in self._store.list().collect()}
+
+    def size(self, path: str) -> int | None:
+        with self._explained(), suppress(FileNotFoundError):
+            return self._store.head(path)["size"]
+        return None
 
     def children(self, prefix: str = "") -> list[str]:
         with self._explained():

@@ -23,12 +23,20 @@ class RunRecord(Frozen):
     reason: str
     recipe: str | None
     digest: str | None
+    """Of the artifact that passed against its source, even if it was then refused against the live one."""
+    inputs: str = ""
+    against: str | None = None
+    """The digest that was live, if it was compared with one."""
     sizing: Sizing | None = None
     """Kept out of the artifact, whose digest would otherwise change with each measurement."""
     settled: bool
     """Whether the same key would end the same way. After a crash, it might not."""
     started: datetime
     finished: datetime
+
+    @property
+    def key(self) -> str:
+        return self.run.partition("/")[0]
 
 
 class Deployment(Frozen):

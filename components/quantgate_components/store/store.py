@@ -5,6 +5,9 @@
     <store>/<name>/runs/<key>/<run id>/        every run that reached a verdict
     <store>/<name>/releases/<env>/000007.json  append-only, and the newest is live
     <store>/<name>/pending/<env>/<digest>.json written out for GitOps, and not yet verified
+    <store>/<name>/holds/<digest>-<time>-<id>  on its way to being released, so not to be pruned
+    <store>/<name>/inputs/<sha256>/            local files that were sent to a cluster
+    <store>/<name>/jobs/<Kubeflow run id>/     what that run's steps have said
 
 Each write is atomic, and a folder counts only once its last file is there. A writer that is killed
 therefore leaves nothing that a reader would use.
@@ -13,9 +16,12 @@ therefore leaves nothing that a reader would use.
 import hashlib
 import json
 import re
+import secrets
 import tempfile
+import time
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from shutil import rmtree
 from typing import Self
@@ -25,7 +31,7 @@ from pydantic import BaseModel, ValidationError
 
 from quantgate_components import files
 from quantgate_components.names import check_environment, check_name
-from quantgate_components.report.report import REPORT_HTML, REPORT_JSON
+from quantgate_components.report.report import REPORT_HTML, REPORT_JSON, SAMPLE, Report
 from quantgate_components.store.location import Location
 from quantgate_components.store.objects import Objects
 from quantgate_components.store.records import RECORD, STORE_FORMAT, Release, RunRecord
@@ -44,8 +50,8 @@ class Store:
         self._folder = (self.root / name).folder
         if self._folder and not self._folder.is_dir():
             raise missing
-        self._objects = Objects(self.root / name)
-        if exists and not self._folder and not self._objects.children():
+        self.objects = Objects(self.root / name)
+        if exists and not self._folder and not self.objects.children():
             raise missing
 
     @classmethod
@@ -58,7 +64,7 @@ class Store:
                 raise InputError(f"The store {uri} cannot be written ({error.strerror}): pick another.") from None
         store = cls(uri, name, exists=False)
         marker = json.dumps({"format_version": STORE_FORMAT}).encode()
-        if store._objects.create(_MARKER, marker) and store._objects.create(_MARKER, marker):
+        if store.objects.create(_MARKER, marker) and store.objects.create(_MARKER, marker):
             raise InputError(
                 f"The store {uri} ignores conditional writes, so one release could overwrite another: "
                 "upgrade its server, or pick another."
@@ -74,7 +80,7 @@ class Store:
     def check_artifact(self, digest: str) -> Manifest:
         """Its manifest, if it passed and is whole. An object store's files are hashed by whoever downloads them."""
         where = self.artifact_location(digest)
-        if (content := self._objects.read(f"artifacts/{digest}/{MANIFEST}")) is None:
+        if (content := self.objects.read(f"artifacts/{digest}/{MANIFEST}")) is None:
             raise NotFoundError(f"{where} is no longer in the store: run the pipeline again.")
         manifest = parse_manifest(content, f"{where}/{MANIFEST}")
         if hashlib.sha256(content).hexdigest() != digest:
@@ -82,7 +88,7 @@ class Store:
         if self._folder:
             Artifact(self._folder / "artifacts" / digest, manifest, digest).verify_files()
         else:
-            sizes = self._objects.sizes(f"artifacts/{digest}")
+            sizes = self.objects.sizes(f"artifacts/{digest}")
             for name, file in manifest.files.items():
                 if sizes.get(f"artifacts/{digest}/{name}") != file.size:
                     raise InputError(f"{where}/{name} is missing or cut short: run the pipeline again.")
@@ -96,22 +102,50 @@ class Store:
         return artifact
 
     def put_artifact(self, artifact: Artifact) -> None:
-        artifact.verify_files()
         for name in (*artifact.manifest.files, MANIFEST):
-            self._objects.write(f"artifacts/{artifact.digest}/{name}", artifact.folder / name)
+            self.objects.write(f"artifacts/{artifact.digest}/{name}", artifact.folder / name)
 
     def put_run(self, record: RunRecord, reports: Path) -> None:
-        for name in (REPORT_JSON, REPORT_HTML):
-            self._objects.write(f"runs/{record.run}/{name}", reports / name)
-        self._objects.write(f"runs/{record.run}/{RECORD}", _encode(record))
+        for name in (REPORT_JSON, REPORT_HTML, SAMPLE):
+            if (reports / name).exists():
+                self.objects.write(f"runs/{record.run}/{name}", reports / name)
+        self.objects.write(f"runs/{record.run}/{RECORD}", _encode(record))
+
+    def put_input(self, sha256: str, paths: Mapping[str, Path]) -> str:
+        there = self.objects.sizes(f"inputs/{sha256}")
+        for name, path in paths.items():
+            if f"inputs/{sha256}/{name}" not in there:
+                self.objects.write(f"inputs/{sha256}/{name}", path)
+        return self.location(f"inputs/{sha256}")
+
+    @contextmanager
+    def holding(self, digest: str) -> Iterator[None]:
+        """Keep `prune` away from an artifact. Check that it is whole, and release it, inside the block."""
+        path = f"holds/{digest}-{int(time.time())}-{secrets.token_hex(4)}"
+        self.objects.write(path, b"")
+        try:
+            yield
+        finally:
+            with suppress(QuantgateError):  # Then it runs out by itself.
+                self.objects.delete(path)
+
+    def report(self, run: str) -> Report:
+        return self.read(Report, f"runs/{run}/{REPORT_JSON}")
+
+    def sample(self, run: str) -> bytes | None:
+        """An embedding model's vectors for fixed texts."""
+        return self.objects.read(f"runs/{run}/{SAMPLE}")
 
     def run(self, run: str) -> RunRecord:
         return self.read(RunRecord, f"runs/{run}/{RECORD}")
 
+    def runs(self, key: str) -> Iterator[RunRecord]:
+        """Newest first."""
+        return (self.read(RunRecord, path) for path in reversed(self._list(f"runs/{key}", rf".*/{RECORD}")))
+
     def settled_run(self, key: str) -> RunRecord | None:
         """The newest run with this key, if its outcome stands and its artifact is still whole."""
-        paths = self._list(f"runs/{key}", rf".*/{RECORD}")
-        record = self.read(RunRecord, paths[-1]) if paths else None
+        record = next(self.runs(key), None)
         if record and record.digest:
             try:
                 self.check_artifact(record.digest)
@@ -120,7 +154,7 @@ class Store:
         return record if record and record.settled else None
 
     def environments(self) -> list[str]:
-        return self._objects.children("releases")
+        return self.objects.children("releases")
 
     def head(self, environment: str) -> int:
         paths = self._release_paths(environment)
@@ -143,10 +177,10 @@ class Store:
         """Add a release, unless another writer has taken its number. Return whether it is in the log."""
         path, content = _release_path(release.environment, release.number), _encode(release)
         # A write whose answer was lost is retried, and then meets its own file.
-        return self._objects.create(path, content) or self._objects.read(path) == content
+        return self.objects.create(path, content) or self.objects.read(path) == content
 
     def put_pending(self, release: Release) -> None:
-        self._objects.write(_pending_path(release.environment, release.digest), _encode(release))
+        self.objects.write(_pending_path(release.environment, release.digest), _encode(release))
 
     def pending(self, environment: str, digest: str) -> Release | None:
         with suppress(NotFoundError):
@@ -154,10 +188,10 @@ class Store:
         return None
 
     def drop_pending(self, release: Release) -> None:
-        self._objects.delete(_pending_path(release.environment, release.digest))
+        self.objects.delete(_pending_path(release.environment, release.digest))
 
     def read[T: BaseModel](self, kind: type[T], path: str) -> T:
-        if (content := self._objects.read(path)) is None:
+        if (content := self.objects.read(path)) is None:
             raise NotFoundError(f"{self.location(path)} does not exist.")
         try:
             return kind.model_validate_json(content)
@@ -174,7 +208,7 @@ class Store:
             except InputError:
                 (fresh := Path(work, digest)).mkdir()
                 for name in (*self.check_artifact(digest).files, MANIFEST):
-                    self._objects.download(f"artifacts/{digest}/{name}", fresh / name)
+                    self.objects.download(f"artifacts/{digest}/{name}", fresh / name)
                 rmtree(folder, ignore_errors=True)
                 fresh.move(folder)
         return folder
@@ -183,7 +217,7 @@ class Store:
         return self._list(f"releases/{check_environment(environment)}", r".*/\d{6}\.json")
 
     def _list(self, prefix: str, pattern: str) -> list[str]:
-        return sorted(path for path in self._objects.sizes(prefix) if re.fullmatch(pattern, path))
+        return sorted(path for path in self.objects.sizes(prefix) if re.fullmatch(pattern, path))
 
 
 def _encode(record: BaseModel) -> bytes:

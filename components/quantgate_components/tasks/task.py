@@ -1,11 +1,11 @@
 """What the pipeline needs from a task."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from quantgate_components.data.rows import Half, Split
+from quantgate_components.data.rows import Half, Row, Split
 from quantgate_components.gate.results import Score
 from quantgate_components.hub.snapshot import Snapshot
 from quantgate_components.plan import Plan
@@ -23,6 +23,13 @@ class Strain:
     """The working memory that the longest input would take on every core, over what this load took."""
     least_bytes: int = 0
     slots: int | None = None
+
+
+@dataclass(frozen=True)
+class LabelScores:
+    name: str
+    values: list[float]
+    """From 0 to 1, for each of the user's labelled rows that can be scored."""
 
 
 class Judge[Model = Any](Protocol):
@@ -69,3 +76,5 @@ class Task:
     write_reference: Callable[[Path, Plan, Split, Path], int]
     """Write all that a `Judge` needs from the source, computing in FP32. Return the number of rows."""
     open_judge: Callable[[Path], Judge]
+    score_labels: Callable[[Any, list[Row]], Awaitable[LabelScores]]
+    embeds: bool = False

@@ -1,7 +1,7 @@
 """The embedding task. Pooling, Dense layers and normalisation are inside the graph."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,9 +70,8 @@ class Embedder:
             return self.settings.default_prompt
         if name in prompts:
             return prompts[name]
-        for role in (_QUERY, _DOCUMENT):
-            if options.input_type in role:
-                return next((prompts[n] for n in role if n in prompts), self.settings.default_prompt)
+        if options.input_type in (*_QUERY, *_DOCUMENT):
+            return prompts.get(prompt_name_for(name, prompts) or "", self.settings.default_prompt)
         known = sorted({*prompts, *(("query", "document") if options.input_type else ())})
         raise InputError(f"This model has no prompt {name!r}. It has: {', '.join(known) or 'none'}.")
 
@@ -82,6 +81,10 @@ class Embedder:
 
     def close(self) -> None:
         self.engine.close()
+
+
+def prompt_name_for(role: str, names: Collection[str]) -> str | None:
+    return next((name for name in (_QUERY if role in _QUERY else _DOCUMENT) if name in names), None)
 
 
 def unit(vectors: Floats) -> Floats:

@@ -109,7 +109,8 @@ class Plane:
             for group, version, kind, plural, scope in UNCHECKED
         ]
         self.kubectl("apply", "--server-side", "-f", "-", input=yaml.safe_dump_all(definitions))
-        wait_for(lambda: all(self.http.get(f"/apis/{g}/{v}/{plural}").is_success for g, v, _, plural, _ in UNCHECKED))
+        kinds = {kind for _, _, kind, _, _ in UNCHECKED}
+        wait_for(lambda: kinds <= set(self.kubectl("api-resources").split()), every=0.2)
 
 
 @contextmanager

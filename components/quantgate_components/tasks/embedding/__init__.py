@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from quantgate_components.data.rows import Split
+from quantgate_components.data.rows import Row, Split
 from quantgate_components.hub.snapshot import Module
 from quantgate_components.plan import Plan
-from quantgate_components.tasks.task import Judge, Task
+from quantgate_components.tasks.task import Judge, LabelScores, Task
 from quantgate_runtime.errors import InputError
 
 _AFTER_POOLING = {"Dense", "Normalize", "LayerNorm", "Dropout"}
@@ -38,6 +39,12 @@ def _open_judge(reference: Path) -> Judge:
     return EmbeddingJudge(reference)
 
 
+async def _score_labels(model: Any, rows: list[Row]) -> LabelScores:
+    from quantgate_components.tasks.embedding.labels import score_labels
+
+    return await score_labels(model, rows)
+
+
 TASK = Task(
     name="embedding",
     format="onnx",
@@ -51,4 +58,6 @@ TASK = Task(
     check=lambda snapshot: _check_modules(snapshot.modules),
     write_reference=_write_reference,
     open_judge=_open_judge,
+    score_labels=_score_labels,
+    embeds=True,
 )

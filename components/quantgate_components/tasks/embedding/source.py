@@ -17,8 +17,10 @@ from quantgate_components.data.rows import Row, Split
 from quantgate_components.data.samples import KNOWN_TEXTS, awkward_texts, long_text
 from quantgate_components.plan import Plan
 from quantgate_components.tasks.embedding.reference import REFERENCE, VECTORS, Case, Group, Reference, token_hash
+from quantgate_components.tasks.loading import loading
 from quantgate_components.tasks.products import OneDnnProducts
 from quantgate_runtime import cpu
+from quantgate_runtime.encoder.embedding import prompt_name_for
 from quantgate_runtime.encoder.session import Floats
 from quantgate_runtime.encoder.tokenizer import TOKENIZER
 from quantgate_runtime.errors import InputError
@@ -38,25 +40,22 @@ _LONGEST_LIMIT = 1 << 20
 class EmbeddingSource:
     def __init__(self, folder: Path, plan: Plan) -> None:
         torch.set_num_threads(cpu.usable_cores())
-        try:
-            self._model = SentenceTransformer(
+        with loading("sentence-transformers", folder, plan):
+            self.model = SentenceTransformer(
                 str(folder),
                 device="cpu",
                 trust_remote_code=False,
                 local_files_only=True,
                 model_kwargs={"dtype": torch.float32},
             ).eval()
-        except Exception as error:  # Each library on the way has its own type for a bad file.
-            cause = str(error).strip().partition("\n")[0].replace(str(folder), plan.snapshot.source.model)
-            raise InputError(f"sentence-transformers cannot load the model ({cause}): check its files.") from error
-        self._transformer = cast("Any", self._model[0])
+        self._transformer = cast("Any", self.model[0])
         if not hasattr(self._transformer.tokenizer, "backend_tokenizer"):
             raise InputError("The model has no fast text tokenizer: give one that has a tokenizer.json.")
         if self._transformer.query_length or self._transformer.document_length:
             raise InputError("The model has separate query and document lengths: save it with one length.")
         if self._transformer.max_seq_length > _LONGEST_LIMIT:
             raise InputError("The model states no length limit: set its max_seq_length and save it again.")
-        declared = {name: text or "" for name, text in self._model.prompts.items()}
+        declared = {name: text or "" for name, text in self.model.prompts.items()}
         undeclared = _E5_PROMPTS if _E5.fullmatch(plan.snapshot.source.model) else {}
         self._prompts = declared | ({} if any(declared.values()) else undeclared) | plan.prompts
 
@@ -93,25 +92,29 @@ class EmbeddingSource:
         from quantgate_components.quantize.onnx.export import export_encoder
 
         self._transformer.tokenizer.padding_side = "right"
-        features = self._model.preprocess(list(KNOWN_TEXTS[:3]))
+        features = self.model.preprocess(list(KNOWN_TEXTS[:3]))
         inputs = {name: features[name] for name in _INPUTS if name in features}
-        if not self._model[1].include_prompt:
+        if not self.model[1].include_prompt:
             inputs["pooling_mask"] = inputs["attention_mask"].clone()
-        export_encoder(_Whole(self._model), self._transformer.model, inputs, self._transformer.max_seq_length, graph)
+        export_encoder(_Whole(self.model), self._transformer.model, inputs, self._transformer.max_seq_length, graph)
+
+    def prompt_for(self, role: str | None) -> str:
+        """What the server puts before a text with this `input_type`."""
+        return self._prompt_text(role and prompt_name_for(role, self._prompts))
 
     def _prompt_text(self, name: str | None) -> str:
-        return self._prompts.get(name or self._model.default_prompt_name or "", "")
+        return self._prompts.get(name or self.model.default_prompt_name or "", "")
 
     def _prompt(self, name: str | None) -> Prompt:
         text = self._prompt_text(name)
         if "message" in self._transformer.modality_config:
             return Prompt(prefix=self._around_text(text)[0])
-        unpooled = self._model.preprocess([_MARK], prompt=text).get("prompt_length", 0)
-        return Prompt(prefix=text, unpooled=0 if self._model[1].include_prompt else unpooled)
+        unpooled = self.model.preprocess([_MARK], prompt=text).get("prompt_length", 0)
+        return Prompt(prefix=text, unpooled=0 if self.model[1].include_prompt else unpooled)
 
     def _around_text(self, prompt: str) -> tuple[str, str]:
         """What the model's chat template writes before and after a text."""
-        [ids] = self._model.preprocess([_MARK], prompt=prompt)["input_ids"]
+        [ids] = self.model.preprocess([_MARK], prompt=prompt)["input_ids"]
         before, _, after = self._transformer.tokenizer.decode(ids).partition(_MARK)
         return before, after
 
@@ -134,7 +137,7 @@ class EmbeddingSource:
             yield self._case(row, role if self._prompts.get(role) else next(turns))
 
     def _case(self, row: Row, prompt_name: str | None) -> Case:
-        features = self._model.preprocess([row.text], prompt=self._prompt_text(prompt_name))
+        features = self.model.preprocess([row.text], prompt=self._prompt_text(prompt_name))
         ids = features["input_ids"][0].tolist()
         type_ids = features["token_type_ids"][0].tolist() if "token_type_ids" in features else [0] * len(ids)
         tokens = token_hash(ids, type_ids)
@@ -150,7 +153,7 @@ class EmbeddingSource:
         for (prompt, bits), group in itertools.groupby(sorted(range(len(cases)), key=batch_of), batch_of):
             indices = list(group)
             texts = [cases[index].text for index in indices]
-            encoded = self._model.encode(texts, prompt=prompt, batch_size=max(1, _BATCH_TOKENS >> bits))
+            encoded = self.model.encode(texts, prompt=prompt, batch_size=max(1, _BATCH_TOKENS >> bits))
             vectors.update(zip(indices, encoded, strict=True))
         return np.array([vectors[index] for index in range(len(cases))], np.float32)
 

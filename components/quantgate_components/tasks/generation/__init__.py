@@ -1,11 +1,12 @@
 """Language models. The heavy modules load only in the steps that use them."""
 
 from pathlib import Path
+from typing import Any
 
-from quantgate_components.data.rows import Split
+from quantgate_components.data.rows import Row, Split
 from quantgate_components.hub.snapshot import Snapshot
 from quantgate_components.plan import Plan
-from quantgate_components.tasks.task import Judge, Task
+from quantgate_components.tasks.task import Judge, LabelScores, Task
 from quantgate_runtime.errors import InputError
 
 
@@ -44,6 +45,12 @@ def _open_judge(reference: Path) -> Judge:
     return GenerationJudge(reference)
 
 
+async def _score_labels(model: Any, rows: list[Row]) -> LabelScores:
+    from quantgate_components.tasks.generation.labels import score_labels
+
+    return await score_labels(model, rows)
+
+
 TASK = Task(
     name="generation",
     format="gguf",
@@ -57,4 +64,5 @@ TASK = Task(
     check=_check,
     write_reference=_write_reference,
     open_judge=_open_judge,
+    score_labels=_score_labels,
 )

@@ -11,6 +11,13 @@ from quantgate_runtime.errors import InputError
 
 def load_in_fp32(folder: Path, *, whole: bool) -> Any:
     """Unless `whole`, the layers stay as they are stored, and each is upcast only while it runs."""
+    model = load_as(folder, torch.float32 if whole else "auto")
+    if not whole:
+        _upcast_as_needed(model)
+    return model
+
+
+def load_as(folder: Path, dtype: torch.dtype | str) -> Any:
     config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
     multimodal = config.architectures[0].endswith("ForConditionalGeneration")
     # With no type in the config, "auto" takes the one that the weights really have.
@@ -19,15 +26,13 @@ def load_in_fp32(folder: Path, *, whole: bool) -> Any:
     model, loaded = kind.from_pretrained(
         folder,
         config=config,
-        dtype=torch.float32 if whole else "auto",
+        dtype=dtype,
         trust_remote_code=False,
         local_files_only=True,
         output_loading_info=True,
     )
     if missing := sorted(loaded["missing_keys"]):
         raise InputError(f"The model's weights lack {missing[0]} and {len(missing) - 1} more: save it again.")
-    if not whole:
-        _upcast_as_needed(model)
     return model.eval().requires_grad_(False)
 
 

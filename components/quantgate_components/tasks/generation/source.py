@@ -24,6 +24,7 @@ from quantgate_components.tasks.generation.reference import (
     Reference,
     Sample,
 )
+from quantgate_components.tasks.loading import loading
 from quantgate_components.tasks.products import OneDnnProducts
 from quantgate_runtime import cpu, memory
 from quantgate_runtime.encoder.tokenizer import TOKENIZER
@@ -37,14 +38,9 @@ _NO_LIMIT = 1 << 20
 
 def write_reference(folder: Path, plan: Plan, split: Split, out: Path) -> int:
     torch.set_num_threads(cpu.usable_cores())
-    try:
+    with loading("transformers", folder, plan):
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False, local_files_only=True)
         model = load_in_fp32(folder, whole=4 * plan.snapshot.weight_bytes < memory.limit())
-    except InputError:
-        raise
-    except Exception as error:  # Each library on the way has its own type for a bad file.
-        cause = str(error).strip().partition("\n")[0].replace(str(folder), plan.snapshot.source.model)
-        raise InputError(f"transformers cannot load the model ({cause}): check its files.") from error
     if not hasattr(tokenizer, "backend_tokenizer"):
         raise InputError("The model has no fast tokenizer: give one that has a tokenizer.json.")
     if not tokenizer.chat_template:

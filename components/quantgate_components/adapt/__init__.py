@@ -1,0 +1,1 @@
+"""Change the source before it is quantized. What comes out is the reference."""

@@ -22,8 +22,9 @@ demo: .venv/installed-without-llama
 demo-chat: .venv/installed
 	$(BIN)/python examples/demo_chat.py
 
-# OpenMP's spinning would starve the other worker.
+# The tests start hundreds of processes, hence the bytecode. OpenMP's spinning would starve the other worker.
 test: .venv/installed
+	$(BIN)/python -m compileall -q pipelines components runtimes
 	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: .venv/installed
@@ -40,10 +41,12 @@ generate: .venv/installed-without-llama
 images:
 	docker build --file images/Dockerfile --target runtime --tag $(call IMAGE,runtime) .
 	docker build --file images/Dockerfile --target pipeline --tag $(call IMAGE,pipeline) .
+	docker build --file images/Dockerfile --target pipeline --tag $(call IMAGE,pipeline-cuda) --build-arg TORCH= .
 
 push:
 	docker push $(call IMAGE,runtime)
 	docker push $(call IMAGE,pipeline)
+	docker push $(call IMAGE,pipeline-cuda)
 
 # What the cluster and store tests run. It takes micromamba and npm. kserve-storage pins libraries that we use too.
 servers: .venv/installed-without-llama

@@ -52,7 +52,7 @@ def main(
 ) -> None:
     work = cache_folder() / "benchmarks"
     client = Client(work / "store")
-    outcome = client.run(model)
+    outcome = client.run(model).wait()
     texts = read_texts(xquad, client.artifact(outcome.name))
     infinity, peer_model = prepare_peer(work, model, outcome.name)
     with ExitStack() as stack:

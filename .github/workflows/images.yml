@@ -1,4 +1,4 @@
-# Builds both images on each change to them, and pushes them for a version tag. They go to the repository variable
+# Builds the images on each change to them, and pushes them for a version tag. They go to the repository variable
 # QUANTGATE_REGISTRY, or to this repository's own on ghcr.io. Another registry needs the secrets REGISTRY_USER and
 # REGISTRY_PASSWORD.
 name: images

@@ -2,6 +2,7 @@
 # Name: quantgate
 # Description: Quantize a model, and release the fastest candidate that still answers like the original.
 # Inputs:
+#    adapter: str [Default: '']
 #    calibration: str [Default: '']
 #    data: str [Default: '']
 #    deploy: bool [Default: False]
@@ -16,11 +17,15 @@
 #    prompts: dict [Default: {}]
 #    quality: str [Default: 'strict']
 #    recipes: str [Default: '']
+#    reindex: bool [Default: False]
 #    requested_by: str [Default: '']
 #    revision: str [Default: '']
-#    store: str
+#    step_memory_gib: int [Default: 0.0]
+#    store: str [Default: '']
 #    task: str [Default: '']
 #    thresholds: dict [Default: {}]
+#    train: str [Default: '']
+#    training: dict [Default: {}]
 components:
   comp-candidate:
     executorLabel: exec-candidate
@@ -47,6 +52,199 @@ components:
           artifactType:
             schemaTitle: system.Model
             schemaVersion: 0.0.1
+  comp-candidate-2:
+    executorLabel: exec-candidate-2
+    inputDefinitions:
+      artifacts:
+        answers:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        converted:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+        plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        recipe:
+          parameterType: STRING
+    outputDefinitions:
+      artifacts:
+        built:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+  comp-condition-10:
+    dag:
+      tasks:
+        condition-11:
+          componentRef:
+            name: comp-condition-11
+          dependentTasks:
+          - publish-3
+          inputs:
+            parameters:
+              pipelinechannel--publish-3-Output:
+                taskOutputParameter:
+                  outputParameterKey: Output
+                  producerTask: publish-3
+              pipelinechannel--publish-3-reason:
+                taskOutputParameter:
+                  outputParameterKey: reason
+                  producerTask: publish-3
+              pipelinechannel--resolve-route:
+                componentInputParameter: pipelinechannel--resolve-route
+          taskInfo:
+            name: Refused
+          triggerPolicy:
+            condition: inputs.parameter_values['pipelinechannel--publish-3-Output']
+              == 'refuse'
+        condition-12:
+          componentRef:
+            name: comp-condition-12
+          dependentTasks:
+          - publish-3
+          inputs:
+            artifacts:
+              pipelinechannel--publish-3-release:
+                taskOutputArtifact:
+                  outputArtifactKey: release
+                  producerTask: publish-3
+              pipelinechannel--resolve-plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+            parameters:
+              pipelinechannel--publish-3-Output:
+                taskOutputParameter:
+                  outputParameterKey: Output
+                  producerTask: publish-3
+              pipelinechannel--resolve-route:
+                componentInputParameter: pipelinechannel--resolve-route
+          taskInfo:
+            name: To be deployed
+          triggerPolicy:
+            condition: inputs.parameter_values['pipelinechannel--publish-3-Output']
+              == 'deploy'
+        publish-3:
+          cachingOptions: {}
+          componentRef:
+            name: comp-publish-3
+          inputs:
+            artifacts:
+              plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+              run:
+                componentInputArtifact: pipelinechannel--resolve-plan
+            parameters:
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              known:
+                runtimeValue:
+                  constant: true
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
+          taskInfo:
+            name: Report and release
+    inputDefinitions:
+      artifacts:
+        pipelinechannel--resolve-plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        pipelinechannel--prepare-affinity:
+          parameterType: STRUCT
+        pipelinechannel--prepare-cpus:
+          parameterType: STRING
+        pipelinechannel--prepare-tolerations:
+          parameterType: LIST
+        pipelinechannel--resolve-memory:
+          parameterType: STRING
+        pipelinechannel--resolve-route:
+          parameterType: STRING
+  comp-condition-11:
+    dag:
+      tasks:
+        refuse-3:
+          cachingOptions: {}
+          componentRef:
+            name: comp-refuse-3
+          inputs:
+            parameters:
+              reason:
+                componentInputParameter: pipelinechannel--publish-3-reason
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
+          taskInfo:
+            name: 'Refused: see the report'
+    inputDefinitions:
+      parameters:
+        pipelinechannel--publish-3-Output:
+          parameterType: STRING
+        pipelinechannel--publish-3-reason:
+          parameterType: STRING
+        pipelinechannel--resolve-route:
+          parameterType: STRING
+  comp-condition-12:
+    dag:
+      tasks:
+        deploy-3:
+          cachingOptions: {}
+          componentRef:
+            name: comp-deploy-3
+          inputs:
+            artifacts:
+              plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+              release:
+                componentInputArtifact: pipelinechannel--publish-3-release
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
+          taskInfo:
+            name: Deploy and verify
+    inputDefinitions:
+      artifacts:
+        pipelinechannel--publish-3-release:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+        pipelinechannel--resolve-plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        pipelinechannel--publish-3-Output:
+          parameterType: STRING
+        pipelinechannel--resolve-route:
+          parameterType: STRING
   comp-condition-3:
     dag:
       tasks:
@@ -57,15 +255,23 @@ components:
           inputs:
             parameters:
               reason:
-                componentInputParameter: pipelinechannel--publish-refusal
+                componentInputParameter: pipelinechannel--publish-reason
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
           taskInfo:
-            name: refuse
+            name: 'Refused: see the report'
     inputDefinitions:
       parameters:
-        pipelinechannel--publish-refusal:
+        pipelinechannel--publish-Output:
           parameterType: STRING
-        pipelinechannel--resolve-build:
-          parameterType: BOOLEAN
+        pipelinechannel--publish-reason:
+          parameterType: STRING
+        pipelinechannel--resolve-route:
+          parameterType: STRING
   comp-condition-4:
     dag:
       tasks:
@@ -77,22 +283,31 @@ components:
             artifacts:
               plan:
                 componentInputArtifact: pipelinechannel--resolve-plan
-            parameters:
-              digest:
-                componentInputParameter: pipelinechannel--publish-to_deploy
+              release:
+                componentInputArtifact: pipelinechannel--publish-release
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
           taskInfo:
-            name: deploy
+            name: Deploy and verify
     inputDefinitions:
       artifacts:
+        pipelinechannel--publish-release:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
         pipelinechannel--resolve-plan:
           artifactType:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
-        pipelinechannel--publish-to_deploy:
+        pipelinechannel--publish-Output:
           parameterType: STRING
-        pipelinechannel--resolve-build:
-          parameterType: BOOLEAN
+        pipelinechannel--resolve-route:
+          parameterType: STRING
   comp-condition-5:
     dag:
       tasks:
@@ -103,17 +318,21 @@ components:
           - publish
           inputs:
             parameters:
-              pipelinechannel--publish-refusal:
+              pipelinechannel--publish-Output:
                 taskOutputParameter:
-                  outputParameterKey: refusal
+                  outputParameterKey: Output
                   producerTask: publish
-              pipelinechannel--resolve-build:
-                componentInputParameter: pipelinechannel--resolve-build
+              pipelinechannel--publish-reason:
+                taskOutputParameter:
+                  outputParameterKey: reason
+                  producerTask: publish
+              pipelinechannel--resolve-route:
+                componentInputParameter: pipelinechannel--resolve-route
           taskInfo:
-            name: refused
+            name: Refused
           triggerPolicy:
-            condition: inputs.parameter_values['pipelinechannel--publish-refusal']
-              != ''
+            condition: inputs.parameter_values['pipelinechannel--publish-Output']
+              == 'refuse'
         condition-4:
           componentRef:
             name: comp-condition-4
@@ -121,20 +340,24 @@ components:
           - publish
           inputs:
             artifacts:
+              pipelinechannel--publish-release:
+                taskOutputArtifact:
+                  outputArtifactKey: release
+                  producerTask: publish
               pipelinechannel--resolve-plan:
                 componentInputArtifact: pipelinechannel--resolve-plan
             parameters:
-              pipelinechannel--publish-to_deploy:
+              pipelinechannel--publish-Output:
                 taskOutputParameter:
-                  outputParameterKey: to_deploy
+                  outputParameterKey: Output
                   producerTask: publish
-              pipelinechannel--resolve-build:
-                componentInputParameter: pipelinechannel--resolve-build
+              pipelinechannel--resolve-route:
+                componentInputParameter: pipelinechannel--resolve-route
           taskInfo:
-            name: to-deploy
+            name: To be deployed
           triggerPolicy:
-            condition: inputs.parameter_values['pipelinechannel--publish-to_deploy']
-              != ''
+            condition: inputs.parameter_values['pipelinechannel--publish-Output']
+              == 'deploy'
         convert:
           cachingOptions: {}
           componentRef:
@@ -154,8 +377,31 @@ components:
                 taskOutputArtifact:
                   outputArtifactKey: source
                   producerTask: download
+            parameters:
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
           taskInfo:
-            name: convert
+            name: Convert
         download:
           cachingOptions: {}
           componentRef:
@@ -164,8 +410,31 @@ components:
             artifacts:
               plan:
                 componentInputArtifact: pipelinechannel--resolve-plan
+            parameters:
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
           taskInfo:
-            name: download
+            name: Download the source
         for-loop-2:
           componentRef:
             name: comp-for-loop-2
@@ -187,12 +456,16 @@ components:
             parameters:
               pipelinechannel--prepare-affinity:
                 componentInputParameter: pipelinechannel--prepare-affinity
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
               pipelinechannel--prepare-tolerations:
                 componentInputParameter: pipelinechannel--prepare-tolerations
               pipelinechannel--resolve-Output:
                 componentInputParameter: pipelinechannel--resolve-Output
-              pipelinechannel--resolve-build:
-                componentInputParameter: pipelinechannel--resolve-build
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+              pipelinechannel--resolve-route:
+                componentInputParameter: pipelinechannel--resolve-route
           iteratorPolicy:
             parallelismLimit: 1
           parameterIterator:
@@ -200,7 +473,7 @@ components:
             items:
               inputParameter: pipelinechannel--resolve-Output
           taskInfo:
-            name: recipes
+            name: Recipes
         publish:
           cachingOptions: {}
           componentRef:
@@ -209,18 +482,40 @@ components:
           - select
           inputs:
             artifacts:
+              plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
               run:
                 taskOutputArtifact:
                   outputArtifactKey: selected
                   producerTask: select
             parameters:
-              deploy:
-                componentInputParameter: pipelinechannel--deploy
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
               known:
                 runtimeValue:
                   constant: false
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
           taskInfo:
-            name: publish
+            name: Report and release
         reference:
           cachingOptions: {}
           componentRef:
@@ -235,8 +530,31 @@ components:
                 taskOutputArtifact:
                   outputArtifactKey: source
                   producerTask: download
+            parameters:
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
           taskInfo:
-            name: reference
+            name: Record the source's answers
         select:
           cachingOptions: {}
           componentRef:
@@ -261,8 +579,31 @@ components:
                   producerTask: convert
               plan:
                 componentInputArtifact: pipelinechannel--resolve-plan
+            parameters:
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
           taskInfo:
-            name: select
+            name: Pick the fastest
     inputDefinitions:
       artifacts:
         pipelinechannel--resolve-plan:
@@ -270,74 +611,363 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
-        pipelinechannel--deploy:
-          parameterType: BOOLEAN
         pipelinechannel--prepare-affinity:
           parameterType: STRUCT
+        pipelinechannel--prepare-cpus:
+          parameterType: STRING
         pipelinechannel--prepare-tolerations:
           parameterType: LIST
         pipelinechannel--resolve-Output:
           parameterType: LIST
-        pipelinechannel--resolve-build:
-          parameterType: BOOLEAN
+        pipelinechannel--resolve-memory:
+          parameterType: STRING
+        pipelinechannel--resolve-route:
+          parameterType: STRING
   comp-condition-6:
     dag:
       tasks:
-        condition-7:
-          componentRef:
-            name: comp-condition-7
-          dependentTasks:
-          - publish-2
-          inputs:
-            parameters:
-              pipelinechannel--publish-2-refusal:
-                taskOutputParameter:
-                  outputParameterKey: refusal
-                  producerTask: publish-2
-              pipelinechannel--resolve-build:
-                componentInputParameter: pipelinechannel--resolve-build
-          taskInfo:
-            name: refused
-          triggerPolicy:
-            condition: inputs.parameter_values['pipelinechannel--publish-2-refusal']
-              != ''
         condition-8:
           componentRef:
             name: comp-condition-8
           dependentTasks:
           - publish-2
           inputs:
+            parameters:
+              pipelinechannel--publish-2-Output:
+                taskOutputParameter:
+                  outputParameterKey: Output
+                  producerTask: publish-2
+              pipelinechannel--publish-2-reason:
+                taskOutputParameter:
+                  outputParameterKey: reason
+                  producerTask: publish-2
+              pipelinechannel--resolve-route:
+                componentInputParameter: pipelinechannel--resolve-route
+          taskInfo:
+            name: Refused
+          triggerPolicy:
+            condition: inputs.parameter_values['pipelinechannel--publish-2-Output']
+              == 'refuse'
+        condition-9:
+          componentRef:
+            name: comp-condition-9
+          dependentTasks:
+          - publish-2
+          inputs:
             artifacts:
+              pipelinechannel--publish-2-release:
+                taskOutputArtifact:
+                  outputArtifactKey: release
+                  producerTask: publish-2
               pipelinechannel--resolve-plan:
                 componentInputArtifact: pipelinechannel--resolve-plan
             parameters:
-              pipelinechannel--publish-2-to_deploy:
+              pipelinechannel--publish-2-Output:
                 taskOutputParameter:
-                  outputParameterKey: to_deploy
+                  outputParameterKey: Output
                   producerTask: publish-2
-              pipelinechannel--resolve-build:
-                componentInputParameter: pipelinechannel--resolve-build
+              pipelinechannel--resolve-route:
+                componentInputParameter: pipelinechannel--resolve-route
           taskInfo:
-            name: to-deploy
+            name: To be deployed
           triggerPolicy:
-            condition: inputs.parameter_values['pipelinechannel--publish-2-to_deploy']
-              != ''
+            condition: inputs.parameter_values['pipelinechannel--publish-2-Output']
+              == 'deploy'
+        convert-2:
+          cachingOptions: {}
+          componentRef:
+            name: comp-convert-2
+          dependentTasks:
+          - fine-tune
+          - reference-2
+          inputs:
+            artifacts:
+              answers:
+                taskOutputArtifact:
+                  outputArtifactKey: answers
+                  producerTask: reference-2
+              plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+              source:
+                taskOutputArtifact:
+                  outputArtifactKey: tuned
+                  producerTask: fine-tune
+            parameters:
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
+          taskInfo:
+            name: Convert
+        download-2:
+          cachingOptions: {}
+          componentRef:
+            name: comp-download-2
+          inputs:
+            artifacts:
+              plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+            parameters:
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
+          taskInfo:
+            name: Download the source
+        fine-tune:
+          cachingOptions: {}
+          componentRef:
+            name: comp-fine-tune
+          dependentTasks:
+          - download-2
+          inputs:
+            artifacts:
+              plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+              source:
+                taskOutputArtifact:
+                  outputArtifactKey: source
+                  producerTask: download-2
+            parameters:
+              accelerator_count:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-gpus'']}}'
+              base_image:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-training_image'']}}'
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-gpus:
+                componentInputParameter: pipelinechannel--resolve-gpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+              pipelinechannel--resolve-training_image:
+                componentInputParameter: pipelinechannel--resolve-training_image
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
+          taskInfo:
+            name: Fine-tune
+        for-loop-7:
+          componentRef:
+            name: comp-for-loop-7
+          dependentTasks:
+          - convert-2
+          - reference-2
+          inputs:
+            artifacts:
+              pipelinechannel--convert-2-converted:
+                taskOutputArtifact:
+                  outputArtifactKey: converted
+                  producerTask: convert-2
+              pipelinechannel--reference-2-answers:
+                taskOutputArtifact:
+                  outputArtifactKey: answers
+                  producerTask: reference-2
+              pipelinechannel--resolve-plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+            parameters:
+              pipelinechannel--prepare-affinity:
+                componentInputParameter: pipelinechannel--prepare-affinity
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--prepare-tolerations:
+                componentInputParameter: pipelinechannel--prepare-tolerations
+              pipelinechannel--resolve-Output:
+                componentInputParameter: pipelinechannel--resolve-Output
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+              pipelinechannel--resolve-route:
+                componentInputParameter: pipelinechannel--resolve-route
+          iteratorPolicy:
+            parallelismLimit: 1
+          parameterIterator:
+            itemInput: pipelinechannel--resolve-Output-loop-item
+            items:
+              inputParameter: pipelinechannel--resolve-Output
+          taskInfo:
+            name: Recipes
         publish-2:
           cachingOptions: {}
           componentRef:
             name: comp-publish-2
+          dependentTasks:
+          - select-2
           inputs:
             artifacts:
-              run:
+              plan:
                 componentInputArtifact: pipelinechannel--resolve-plan
+              run:
+                taskOutputArtifact:
+                  outputArtifactKey: selected
+                  producerTask: select-2
             parameters:
-              deploy:
-                componentInputParameter: pipelinechannel--deploy
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
               known:
                 runtimeValue:
-                  constant: true
+                  constant: false
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
           taskInfo:
-            name: publish-2
+            name: Report and release
+        reference-2:
+          cachingOptions: {}
+          componentRef:
+            name: comp-reference-2
+          dependentTasks:
+          - fine-tune
+          inputs:
+            artifacts:
+              plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+              source:
+                taskOutputArtifact:
+                  outputArtifactKey: tuned
+                  producerTask: fine-tune
+            parameters:
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
+          taskInfo:
+            name: Record the source's answers
+        select-2:
+          cachingOptions: {}
+          componentRef:
+            name: comp-select-2
+          dependentTasks:
+          - convert-2
+          - for-loop-7
+          - reference-2
+          inputs:
+            artifacts:
+              answers:
+                taskOutputArtifact:
+                  outputArtifactKey: answers
+                  producerTask: reference-2
+              candidates:
+                taskOutputArtifact:
+                  outputArtifactKey: pipelinechannel--candidate-2-built
+                  producerTask: for-loop-7
+              converted:
+                taskOutputArtifact:
+                  outputArtifactKey: converted
+                  producerTask: convert-2
+              plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+            parameters:
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
+          taskInfo:
+            name: Pick the fastest
     inputDefinitions:
       artifacts:
         pipelinechannel--resolve-plan:
@@ -345,11 +975,23 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
-        pipelinechannel--deploy:
-          parameterType: BOOLEAN
-        pipelinechannel--resolve-build:
-          parameterType: BOOLEAN
-  comp-condition-7:
+        pipelinechannel--prepare-affinity:
+          parameterType: STRUCT
+        pipelinechannel--prepare-cpus:
+          parameterType: STRING
+        pipelinechannel--prepare-tolerations:
+          parameterType: LIST
+        pipelinechannel--resolve-Output:
+          parameterType: LIST
+        pipelinechannel--resolve-gpus:
+          parameterType: STRING
+        pipelinechannel--resolve-memory:
+          parameterType: STRING
+        pipelinechannel--resolve-route:
+          parameterType: STRING
+        pipelinechannel--resolve-training_image:
+          parameterType: STRING
+  comp-condition-8:
     dag:
       tasks:
         refuse-2:
@@ -359,16 +1001,24 @@ components:
           inputs:
             parameters:
               reason:
-                componentInputParameter: pipelinechannel--publish-2-refusal
+                componentInputParameter: pipelinechannel--publish-2-reason
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
           taskInfo:
-            name: refuse-2
+            name: 'Refused: see the report'
     inputDefinitions:
       parameters:
-        pipelinechannel--publish-2-refusal:
+        pipelinechannel--publish-2-Output:
           parameterType: STRING
-        pipelinechannel--resolve-build:
-          parameterType: BOOLEAN
-  comp-condition-8:
+        pipelinechannel--publish-2-reason:
+          parameterType: STRING
+        pipelinechannel--resolve-route:
+          parameterType: STRING
+  comp-condition-9:
     dag:
       tasks:
         deploy-2:
@@ -379,25 +1029,58 @@ components:
             artifacts:
               plan:
                 componentInputArtifact: pipelinechannel--resolve-plan
-            parameters:
-              digest:
-                componentInputParameter: pipelinechannel--publish-2-to_deploy
+              release:
+                componentInputArtifact: pipelinechannel--publish-2-release
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
           taskInfo:
-            name: deploy-2
+            name: Deploy and verify
     inputDefinitions:
       artifacts:
+        pipelinechannel--publish-2-release:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
         pipelinechannel--resolve-plan:
           artifactType:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
-        pipelinechannel--publish-2-to_deploy:
+        pipelinechannel--publish-2-Output:
           parameterType: STRING
-        pipelinechannel--resolve-build:
-          parameterType: BOOLEAN
+        pipelinechannel--resolve-route:
+          parameterType: STRING
   comp-condition-branches-1:
     dag:
       tasks:
+        condition-10:
+          componentRef:
+            name: comp-condition-10
+          inputs:
+            artifacts:
+              pipelinechannel--resolve-plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+            parameters:
+              pipelinechannel--prepare-affinity:
+                componentInputParameter: pipelinechannel--prepare-affinity
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--prepare-tolerations:
+                componentInputParameter: pipelinechannel--prepare-tolerations
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+              pipelinechannel--resolve-route:
+                componentInputParameter: pipelinechannel--resolve-route
+          taskInfo:
+            name: Run before
+          triggerPolicy:
+            condition: '!(inputs.parameter_values[''pipelinechannel--resolve-route'']
+              == ''build'') && !(inputs.parameter_values[''pipelinechannel--resolve-route'']
+              == ''train'')'
         condition-5:
           componentRef:
             name: comp-condition-5
@@ -406,21 +1089,23 @@ components:
               pipelinechannel--resolve-plan:
                 componentInputArtifact: pipelinechannel--resolve-plan
             parameters:
-              pipelinechannel--deploy:
-                componentInputParameter: pipelinechannel--deploy
               pipelinechannel--prepare-affinity:
                 componentInputParameter: pipelinechannel--prepare-affinity
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
               pipelinechannel--prepare-tolerations:
                 componentInputParameter: pipelinechannel--prepare-tolerations
               pipelinechannel--resolve-Output:
                 componentInputParameter: pipelinechannel--resolve-Output
-              pipelinechannel--resolve-build:
-                componentInputParameter: pipelinechannel--resolve-build
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+              pipelinechannel--resolve-route:
+                componentInputParameter: pipelinechannel--resolve-route
           taskInfo:
-            name: new
+            name: New model
           triggerPolicy:
-            condition: inputs.parameter_values['pipelinechannel--resolve-build'] ==
-              true
+            condition: inputs.parameter_values['pipelinechannel--resolve-route'] ==
+              'build'
         condition-6:
           componentRef:
             name: comp-condition-6
@@ -429,15 +1114,28 @@ components:
               pipelinechannel--resolve-plan:
                 componentInputArtifact: pipelinechannel--resolve-plan
             parameters:
-              pipelinechannel--deploy:
-                componentInputParameter: pipelinechannel--deploy
-              pipelinechannel--resolve-build:
-                componentInputParameter: pipelinechannel--resolve-build
+              pipelinechannel--prepare-affinity:
+                componentInputParameter: pipelinechannel--prepare-affinity
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--prepare-tolerations:
+                componentInputParameter: pipelinechannel--prepare-tolerations
+              pipelinechannel--resolve-Output:
+                componentInputParameter: pipelinechannel--resolve-Output
+              pipelinechannel--resolve-gpus:
+                componentInputParameter: pipelinechannel--resolve-gpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+              pipelinechannel--resolve-route:
+                componentInputParameter: pipelinechannel--resolve-route
+              pipelinechannel--resolve-training_image:
+                componentInputParameter: pipelinechannel--resolve-training_image
           taskInfo:
-            name: run-before
+            name: New model, to be fine-tuned
           triggerPolicy:
-            condition: '!(inputs.parameter_values[''pipelinechannel--resolve-build'']
-              == true)'
+            condition: '!(inputs.parameter_values[''pipelinechannel--resolve-route'']
+              == ''build'') && inputs.parameter_values[''pipelinechannel--resolve-route'']
+              == ''train'''
     inputDefinitions:
       artifacts:
         pipelinechannel--resolve-plan:
@@ -445,18 +1143,46 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
-        pipelinechannel--deploy:
-          parameterType: BOOLEAN
         pipelinechannel--prepare-affinity:
           parameterType: STRUCT
+        pipelinechannel--prepare-cpus:
+          parameterType: STRING
         pipelinechannel--prepare-tolerations:
           parameterType: LIST
         pipelinechannel--resolve-Output:
           parameterType: LIST
-        pipelinechannel--resolve-build:
-          parameterType: BOOLEAN
+        pipelinechannel--resolve-gpus:
+          parameterType: STRING
+        pipelinechannel--resolve-memory:
+          parameterType: STRING
+        pipelinechannel--resolve-route:
+          parameterType: STRING
+        pipelinechannel--resolve-training_image:
+          parameterType: STRING
   comp-convert:
     executorLabel: exec-convert
+    inputDefinitions:
+      artifacts:
+        answers:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        source:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+    outputDefinitions:
+      artifacts:
+        converted:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+  comp-convert-2:
+    executorLabel: exec-convert-2
     inputDefinitions:
       artifacts:
         answers:
@@ -485,9 +1211,10 @@ components:
           artifactType:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
-      parameters:
-        digest:
-          parameterType: STRING
+        release:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
   comp-deploy-2:
     executorLabel: exec-deploy-2
     inputDefinitions:
@@ -496,9 +1223,22 @@ components:
           artifactType:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
-      parameters:
-        digest:
-          parameterType: STRING
+        release:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+  comp-deploy-3:
+    executorLabel: exec-deploy-3
+    inputDefinitions:
+      artifacts:
+        plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        release:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
   comp-download:
     executorLabel: exec-download
     inputDefinitions:
@@ -510,6 +1250,38 @@ components:
     outputDefinitions:
       artifacts:
         source:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+  comp-download-2:
+    executorLabel: exec-download-2
+    inputDefinitions:
+      artifacts:
+        plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+    outputDefinitions:
+      artifacts:
+        source:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+  comp-fine-tune:
+    executorLabel: exec-fine-tune
+    inputDefinitions:
+      artifacts:
+        plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        source:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+    outputDefinitions:
+      artifacts:
+        tuned:
           artifactType:
             schemaTitle: system.Model
             schemaVersion: 0.0.1
@@ -535,10 +1307,32 @@ components:
               plan:
                 componentInputArtifact: pipelinechannel--resolve-plan
             parameters:
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
               recipe:
                 componentInputParameter: pipelinechannel--resolve-Output-loop-item
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
           taskInfo:
-            name: candidate
+            name: Quantize and score
     inputDefinitions:
       artifacts:
         pipelinechannel--convert-converted:
@@ -556,17 +1350,105 @@ components:
       parameters:
         pipelinechannel--prepare-affinity:
           parameterType: STRUCT
+        pipelinechannel--prepare-cpus:
+          parameterType: STRING
         pipelinechannel--prepare-tolerations:
           parameterType: LIST
         pipelinechannel--resolve-Output:
           parameterType: LIST
         pipelinechannel--resolve-Output-loop-item:
           parameterType: STRING
-        pipelinechannel--resolve-build:
-          parameterType: BOOLEAN
+        pipelinechannel--resolve-memory:
+          parameterType: STRING
+        pipelinechannel--resolve-route:
+          parameterType: STRING
     outputDefinitions:
       artifacts:
         pipelinechannel--candidate-built:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+          isArtifactList: true
+  comp-for-loop-7:
+    dag:
+      outputs:
+        artifacts:
+          pipelinechannel--candidate-2-built:
+            artifactSelectors:
+            - outputArtifactKey: built
+              producerSubtask: candidate-2
+      tasks:
+        candidate-2:
+          cachingOptions: {}
+          componentRef:
+            name: comp-candidate-2
+          inputs:
+            artifacts:
+              answers:
+                componentInputArtifact: pipelinechannel--reference-2-answers
+              converted:
+                componentInputArtifact: pipelinechannel--convert-2-converted
+              plan:
+                componentInputArtifact: pipelinechannel--resolve-plan
+            parameters:
+              cpu_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              cpu_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+              memory_limit:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              memory_request:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+              pipelinechannel--prepare-cpus:
+                componentInputParameter: pipelinechannel--prepare-cpus
+              pipelinechannel--resolve-memory:
+                componentInputParameter: pipelinechannel--resolve-memory
+              recipe:
+                componentInputParameter: pipelinechannel--resolve-Output-loop-item
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
+          taskInfo:
+            name: Quantize and score
+    inputDefinitions:
+      artifacts:
+        pipelinechannel--convert-2-converted:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+        pipelinechannel--reference-2-answers:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        pipelinechannel--resolve-plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        pipelinechannel--prepare-affinity:
+          parameterType: STRUCT
+        pipelinechannel--prepare-cpus:
+          parameterType: STRING
+        pipelinechannel--prepare-tolerations:
+          parameterType: LIST
+        pipelinechannel--resolve-Output:
+          parameterType: LIST
+        pipelinechannel--resolve-Output-loop-item:
+          parameterType: STRING
+        pipelinechannel--resolve-memory:
+          parameterType: STRING
+        pipelinechannel--resolve-route:
+          parameterType: STRING
+    outputDefinitions:
+      artifacts:
+        pipelinechannel--candidate-2-built:
           artifactType:
             schemaTitle: system.Model
             schemaVersion: 0.0.1
@@ -575,48 +1457,116 @@ components:
     executorLabel: exec-prepare
     inputDefinitions:
       parameters:
+        adapter:
+          defaultValue: ''
+          isOptional: true
+          parameterType: STRING
         calibration:
+          defaultValue: ''
+          isOptional: true
           parameterType: STRING
         data:
+          defaultValue: ''
+          isOptional: true
           parameterType: STRING
         deploy:
+          defaultValue: false
+          isOptional: true
           parameterType: BOOLEAN
         deploy_settings:
+          defaultValue: {}
+          isOptional: true
           parameterType: STRUCT
         env:
+          defaultValue: ''
+          isOptional: true
           parameterType: STRING
         force:
+          defaultValue: false
+          isOptional: true
           parameterType: BOOLEAN
         gguf:
+          defaultValue: []
+          isOptional: true
           parameterType: LIST
+        job:
+          defaultValue: ''
+          isOptional: true
+          parameterType: STRING
         model:
+          defaultValue: ''
+          isOptional: true
           parameterType: STRING
         name:
+          defaultValue: ''
+          isOptional: true
           parameterType: STRING
         namespace:
+          defaultValue: ''
+          isOptional: true
           parameterType: STRING
         placement:
+          defaultValue: ''
+          isOptional: true
           parameterType: STRING
         prompts:
+          defaultValue: {}
+          isOptional: true
           parameterType: STRUCT
         quality:
+          defaultValue: strict
+          isOptional: true
           parameterType: STRING
         recipes:
+          defaultValue: ''
+          isOptional: true
           parameterType: STRING
+        reindex:
+          defaultValue: false
+          isOptional: true
+          parameterType: BOOLEAN
         requested_by:
+          defaultValue: ''
+          isOptional: true
           parameterType: STRING
+        retrain:
+          defaultValue: false
+          isOptional: true
+          parameterType: BOOLEAN
         revision:
+          defaultValue: ''
+          isOptional: true
           parameterType: STRING
+        step_memory_gib:
+          defaultValue: 0.0
+          isOptional: true
+          parameterType: NUMBER_INTEGER
         store:
+          defaultValue: ''
+          isOptional: true
           parameterType: STRING
         task:
+          defaultValue: ''
+          isOptional: true
           parameterType: STRING
         thresholds:
+          defaultValue: {}
+          isOptional: true
+          parameterType: STRUCT
+        train:
+          defaultValue: ''
+          isOptional: true
+          parameterType: STRING
+        training:
+          defaultValue: {}
+          isOptional: true
           parameterType: STRUCT
     outputDefinitions:
       parameters:
         affinity:
           parameterType: STRUCT
+        cpus:
+          parameterType: STRING
         request:
           parameterType: STRING
         tolerations:
@@ -625,42 +1575,124 @@ components:
     executorLabel: exec-publish
     inputDefinitions:
       artifacts:
+        plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
         run:
           artifactType:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
-        deploy:
-          parameterType: BOOLEAN
         known:
           parameterType: BOOLEAN
     outputDefinitions:
+      artifacts:
+        metrics:
+          artifactType:
+            schemaTitle: system.Metrics
+            schemaVersion: 0.0.1
+        release:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+        report:
+          artifactType:
+            schemaTitle: system.HTML
+            schemaVersion: 0.0.1
       parameters:
-        refusal:
+        Output:
           parameterType: STRING
-        to_deploy:
+        reason:
           parameterType: STRING
   comp-publish-2:
     executorLabel: exec-publish-2
     inputDefinitions:
       artifacts:
+        plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
         run:
           artifactType:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
-        deploy:
-          parameterType: BOOLEAN
         known:
           parameterType: BOOLEAN
     outputDefinitions:
+      artifacts:
+        metrics:
+          artifactType:
+            schemaTitle: system.Metrics
+            schemaVersion: 0.0.1
+        release:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+        report:
+          artifactType:
+            schemaTitle: system.HTML
+            schemaVersion: 0.0.1
       parameters:
-        refusal:
+        Output:
           parameterType: STRING
-        to_deploy:
+        reason:
+          parameterType: STRING
+  comp-publish-3:
+    executorLabel: exec-publish-3
+    inputDefinitions:
+      artifacts:
+        plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        run:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        known:
+          parameterType: BOOLEAN
+    outputDefinitions:
+      artifacts:
+        metrics:
+          artifactType:
+            schemaTitle: system.Metrics
+            schemaVersion: 0.0.1
+        release:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+        report:
+          artifactType:
+            schemaTitle: system.HTML
+            schemaVersion: 0.0.1
+      parameters:
+        Output:
+          parameterType: STRING
+        reason:
           parameterType: STRING
   comp-reference:
     executorLabel: exec-reference
+    inputDefinitions:
+      artifacts:
+        plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        source:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+    outputDefinitions:
+      artifacts:
+        answers:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+  comp-reference-2:
+    executorLabel: exec-reference-2
     inputDefinitions:
       artifacts:
         plan:
@@ -689,10 +1721,18 @@ components:
       parameters:
         reason:
           parameterType: STRING
+  comp-refuse-3:
+    executorLabel: exec-refuse-3
+    inputDefinitions:
+      parameters:
+        reason:
+          parameterType: STRING
   comp-resolve:
     executorLabel: exec-resolve
     inputDefinitions:
       parameters:
+        images:
+          parameterType: LIST
         request:
           parameterType: STRING
     outputDefinitions:
@@ -704,10 +1744,43 @@ components:
       parameters:
         Output:
           parameterType: LIST
-        build:
-          parameterType: BOOLEAN
+        gpus:
+          parameterType: STRING
+        memory:
+          parameterType: STRING
+        route:
+          parameterType: STRING
+        training_image:
+          parameterType: STRING
   comp-select:
     executorLabel: exec-select
+    inputDefinitions:
+      artifacts:
+        answers:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        candidates:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+          isArtifactList: true
+        converted:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+        plan:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+    outputDefinitions:
+      artifacts:
+        selected:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+  comp-select-2:
+    executorLabel: exec-select-2
     inputDefinitions:
       artifacts:
         answers:
@@ -742,6 +1815,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - candidate
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -758,12 +1832,56 @@ deploymentSpec:
           \ Input[Artifact], converted: Input[Model], built: Output[Model]\n) -> None:\n\
           \    \"\"\"Quantize by one recipe, and score the result.\"\"\"\n    from\
           \ pathlib import Path\n\n    from quantgate_components.gate.candidate import\
-          \ build_candidate\n    from quantgate_pipelines.events import step\n\n \
-          \   with step(recipe) as summary:\n        folders = (Path(artifact.path)\
+          \ build_candidate\n    from quantgate_pipelines.events import step\n   \
+          \ from quantgate_pipelines.journal import Journal\n\n    with step(recipe,\
+          \ Journal.of(plan.path)) as summary:\n        folders = (Path(artifact.path)\
           \ for artifact in (plan, answers, converted, built))\n        result = build_candidate(recipe,\
           \ *folders)\n        summary.text = f\"{result.outcome}: {result.problem}\"\
-          \ if result.problem else result.outcome\n\n"
+          \ if result.problem else result.outcome\n    built.metadata.update(recipe=recipe,\
+          \ outcome=result.outcome)\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+    exec-candidate-2:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - candidate
+        - --disable_artifact_previews
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef candidate(\n    recipe: str, plan: Input[Artifact], answers:\
+          \ Input[Artifact], converted: Input[Model], built: Output[Model]\n) -> None:\n\
+          \    \"\"\"Quantize by one recipe, and score the result.\"\"\"\n    from\
+          \ pathlib import Path\n\n    from quantgate_components.gate.candidate import\
+          \ build_candidate\n    from quantgate_pipelines.events import step\n   \
+          \ from quantgate_pipelines.journal import Journal\n\n    with step(recipe,\
+          \ Journal.of(plan.path)) as summary:\n        folders = (Path(artifact.path)\
+          \ for artifact in (plan, answers, converted, built))\n        result = build_candidate(recipe,\
+          \ *folders)\n        summary.text = f\"{result.outcome}: {result.problem}\"\
+          \ if result.problem else result.outcome\n    built.metadata.update(recipe=recipe,\
+          \ outcome=result.outcome)\n\n"
+        image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
     exec-convert:
       container:
         args:
@@ -771,6 +1889,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - convert
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -787,13 +1906,56 @@ deploymentSpec:
           \ Input[Artifact], converted: Output[Model]) -> None:\n    \"\"\"Export\
           \ the source unquantized, and check that it still gives the same answers.\"\
           \"\"\n    from pathlib import Path\n\n    from quantgate_components.quantize.convert\
-          \ import convert\n    from quantgate_pipelines.events import step\n\n  \
-          \  with step(\"convert\") as summary:\n        conversion = convert(Path(plan.path),\
+          \ import convert\n    from quantgate_pipelines.events import step\n    from\
+          \ quantgate_pipelines.journal import Journal\n\n    with step(\"convert\"\
+          , Journal.of(plan.path)) as summary:\n        conversion = convert(Path(plan.path),\
           \ Path(source.path), Path(answers.path), Path(converted.path))\n       \
           \ verb = \"matches\" if conversion.outcome == \"pass\" else \"differs from\"\
           \n        summary.text = f\"{conversion.precision} {conversion.settings.format.upper()}\
           \ {verb} the source\"\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+    exec-convert-2:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - convert
+        - --disable_artifact_previews
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef convert(plan: Input[Artifact], source: Input[Model], answers:\
+          \ Input[Artifact], converted: Output[Model]) -> None:\n    \"\"\"Export\
+          \ the source unquantized, and check that it still gives the same answers.\"\
+          \"\"\n    from pathlib import Path\n\n    from quantgate_components.quantize.convert\
+          \ import convert\n    from quantgate_pipelines.events import step\n    from\
+          \ quantgate_pipelines.journal import Journal\n\n    with step(\"convert\"\
+          , Journal.of(plan.path)) as summary:\n        conversion = convert(Path(plan.path),\
+          \ Path(source.path), Path(answers.path), Path(converted.path))\n       \
+          \ verb = \"matches\" if conversion.outcome == \"pass\" else \"differs from\"\
+          \n        summary.text = f\"{conversion.precision} {conversion.settings.format.upper()}\
+          \ {verb} the source\"\n\n"
+        image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
     exec-deploy:
       container:
         args:
@@ -801,6 +1963,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - deploy
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -813,22 +1976,32 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef deploy(plan: Input[Artifact], digest: str) -> None:\n    \"\"\
-          \"Roll the artifact out on KServe and check its answers. If that fails,\
-          \ put back what was there.\"\"\"\n    from pathlib import Path\n\n    from\
-          \ quantgate_components import files\n    from quantgate_components.deploy.draft\
+          \ *\n\ndef deploy(plan: Input[Artifact], release: Input[Model]) -> None:\n\
+          \    \"\"\"Roll the artifact out on KServe and check its answers. If that\
+          \ fails, put back what was there.\"\"\"\n    from pathlib import Path\n\n\
+          \    from quantgate_components import files\n    from quantgate_components.deploy.draft\
           \ import draft_deploy\n    from quantgate_components.deploy.promote import\
           \ promote\n    from quantgate_components.plan import PLAN, Plan\n    from\
-          \ quantgate_components.store.store import Store\n    from quantgate_pipelines.events\
-          \ import exit_on_sigterm, step\n\n    exit_on_sigterm()\n    with step(\"\
-          deploy\") as summary:\n        planned = files.load(Plan, Path(plan.path),\
-          \ PLAN)\n        request, store = planned.request, Store(planned.request.store,\
-          \ planned.name)\n        assert request.deploy\n        outcome = promote(store,\
-          \ draft_deploy(store, request.deploy, request.requested_by, digest=digest),\
-          \ print)\n        summary.text = f\"release {outcome.release} of {outcome.environment}\
-          \ answers correctly\"\n        summary.result = {\"deployed\": outcome.model_dump()}\n\
-          \n"
+          \ quantgate_components.store.publish import RunOutcome\n    from quantgate_components.store.store\
+          \ import Store\n    from quantgate_pipelines.events import exit_on_sigterm,\
+          \ step\n    from quantgate_pipelines.journal import Journal\n\n    exit_on_sigterm()\n\
+          \    with step(\"deploy\", Journal.of(plan.path)) as summary:\n        planned\
+          \ = files.load(Plan, Path(plan.path), PLAN)\n        request, store = planned.request,\
+          \ Store(planned.request.store, planned.name)\n        digest = RunOutcome.model_validate_json(Path(release.path).read_bytes()).digest\n\
+          \        assert request.deploy and digest\n        draft = draft_deploy(store,\
+          \ request.deploy, request.requested_by, digest=digest, reindex=request.reindex)\n\
+          \        outcome = promote(store, draft, print)\n        summary.text =\
+          \ f\"release {outcome.release} of {outcome.environment} answers correctly\"\
+          \n        summary.result, summary.final = {\"deployed\": outcome.model_dump()},\
+          \ True\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          cpuRequest: 0.25
+          memoryLimit: 4.294967296
+          memoryRequest: 0.536870912
+          resourceCpuRequest: 250m
+          resourceMemoryLimit: 4Gi
+          resourceMemoryRequest: 512Mi
     exec-deploy-2:
       container:
         args:
@@ -836,6 +2009,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - deploy
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -848,22 +2022,78 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef deploy(plan: Input[Artifact], digest: str) -> None:\n    \"\"\
-          \"Roll the artifact out on KServe and check its answers. If that fails,\
-          \ put back what was there.\"\"\"\n    from pathlib import Path\n\n    from\
-          \ quantgate_components import files\n    from quantgate_components.deploy.draft\
+          \ *\n\ndef deploy(plan: Input[Artifact], release: Input[Model]) -> None:\n\
+          \    \"\"\"Roll the artifact out on KServe and check its answers. If that\
+          \ fails, put back what was there.\"\"\"\n    from pathlib import Path\n\n\
+          \    from quantgate_components import files\n    from quantgate_components.deploy.draft\
           \ import draft_deploy\n    from quantgate_components.deploy.promote import\
           \ promote\n    from quantgate_components.plan import PLAN, Plan\n    from\
-          \ quantgate_components.store.store import Store\n    from quantgate_pipelines.events\
-          \ import exit_on_sigterm, step\n\n    exit_on_sigterm()\n    with step(\"\
-          deploy\") as summary:\n        planned = files.load(Plan, Path(plan.path),\
-          \ PLAN)\n        request, store = planned.request, Store(planned.request.store,\
-          \ planned.name)\n        assert request.deploy\n        outcome = promote(store,\
-          \ draft_deploy(store, request.deploy, request.requested_by, digest=digest),\
-          \ print)\n        summary.text = f\"release {outcome.release} of {outcome.environment}\
-          \ answers correctly\"\n        summary.result = {\"deployed\": outcome.model_dump()}\n\
-          \n"
+          \ quantgate_components.store.publish import RunOutcome\n    from quantgate_components.store.store\
+          \ import Store\n    from quantgate_pipelines.events import exit_on_sigterm,\
+          \ step\n    from quantgate_pipelines.journal import Journal\n\n    exit_on_sigterm()\n\
+          \    with step(\"deploy\", Journal.of(plan.path)) as summary:\n        planned\
+          \ = files.load(Plan, Path(plan.path), PLAN)\n        request, store = planned.request,\
+          \ Store(planned.request.store, planned.name)\n        digest = RunOutcome.model_validate_json(Path(release.path).read_bytes()).digest\n\
+          \        assert request.deploy and digest\n        draft = draft_deploy(store,\
+          \ request.deploy, request.requested_by, digest=digest, reindex=request.reindex)\n\
+          \        outcome = promote(store, draft, print)\n        summary.text =\
+          \ f\"release {outcome.release} of {outcome.environment} answers correctly\"\
+          \n        summary.result, summary.final = {\"deployed\": outcome.model_dump()},\
+          \ True\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          cpuRequest: 0.25
+          memoryLimit: 4.294967296
+          memoryRequest: 0.536870912
+          resourceCpuRequest: 250m
+          resourceMemoryLimit: 4Gi
+          resourceMemoryRequest: 512Mi
+    exec-deploy-3:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - deploy
+        - --disable_artifact_previews
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef deploy(plan: Input[Artifact], release: Input[Model]) -> None:\n\
+          \    \"\"\"Roll the artifact out on KServe and check its answers. If that\
+          \ fails, put back what was there.\"\"\"\n    from pathlib import Path\n\n\
+          \    from quantgate_components import files\n    from quantgate_components.deploy.draft\
+          \ import draft_deploy\n    from quantgate_components.deploy.promote import\
+          \ promote\n    from quantgate_components.plan import PLAN, Plan\n    from\
+          \ quantgate_components.store.publish import RunOutcome\n    from quantgate_components.store.store\
+          \ import Store\n    from quantgate_pipelines.events import exit_on_sigterm,\
+          \ step\n    from quantgate_pipelines.journal import Journal\n\n    exit_on_sigterm()\n\
+          \    with step(\"deploy\", Journal.of(plan.path)) as summary:\n        planned\
+          \ = files.load(Plan, Path(plan.path), PLAN)\n        request, store = planned.request,\
+          \ Store(planned.request.store, planned.name)\n        digest = RunOutcome.model_validate_json(Path(release.path).read_bytes()).digest\n\
+          \        assert request.deploy and digest\n        draft = draft_deploy(store,\
+          \ request.deploy, request.requested_by, digest=digest, reindex=request.reindex)\n\
+          \        outcome = promote(store, draft, print)\n        summary.text =\
+          \ f\"release {outcome.release} of {outcome.environment} answers correctly\"\
+          \n        summary.result, summary.final = {\"deployed\": outcome.model_dump()},\
+          \ True\n\n"
+        image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          cpuRequest: 0.25
+          memoryLimit: 4.294967296
+          memoryRequest: 0.536870912
+          resourceCpuRequest: 250m
+          resourceMemoryLimit: 4Gi
+          resourceMemoryRequest: 512Mi
     exec-download:
       container:
         args:
@@ -871,6 +2101,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - download
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -884,14 +2115,100 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef download(plan: Input[Artifact], source: Output[Model]) -> None:\n\
-          \    \"\"\"Fetch only the files that the model needs.\"\"\"\n    from pathlib\
-          \ import Path\n\n    from quantgate_components import files\n    from quantgate_components.plan\
-          \ import PLAN, Plan\n    from quantgate_pipelines.events import step\n\n\
-          \    with step(\"download\") as summary:\n        snapshot = files.load(Plan,\
-          \ Path(plan.path), PLAN).snapshot\n        snapshot.download(Path(source.path))\n\
-          \        summary.text = f\"{len(snapshot.files)} files, {sum(snapshot.files.values())\
-          \ / 1e6:,.0f} MB\"\n\n"
+          \    \"\"\"Fetch only the files that the model needs, and merge its adapter.\"\
+          \"\"\n    from pathlib import Path\n\n    from quantgate_components import\
+          \ files\n    from quantgate_components.adapt.download import download\n\
+          \    from quantgate_components.plan import PLAN, Plan\n    from quantgate_pipelines.events\
+          \ import step\n    from quantgate_pipelines.journal import Journal\n\n \
+          \   with step(\"download\", Journal.of(plan.path)) as summary:\n       \
+          \ planned = files.load(Plan, Path(plan.path), PLAN)\n        download(planned,\
+          \ Path(source.path))\n        sizes = planned.snapshot.files.values()\n\
+          \        summary.text = f\"{len(sizes)} files, {sum(sizes) / 1e6:,.0f} MB{',\
+          \ adapter merged' * bool(planned.adapter)}\"\n    source.metadata.update(planned.source.model_dump(exclude={\"\
+          training\"}, exclude_none=True))\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+    exec-download-2:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - download
+        - --disable_artifact_previews
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef download(plan: Input[Artifact], source: Output[Model]) -> None:\n\
+          \    \"\"\"Fetch only the files that the model needs, and merge its adapter.\"\
+          \"\"\n    from pathlib import Path\n\n    from quantgate_components import\
+          \ files\n    from quantgate_components.adapt.download import download\n\
+          \    from quantgate_components.plan import PLAN, Plan\n    from quantgate_pipelines.events\
+          \ import step\n    from quantgate_pipelines.journal import Journal\n\n \
+          \   with step(\"download\", Journal.of(plan.path)) as summary:\n       \
+          \ planned = files.load(Plan, Path(plan.path), PLAN)\n        download(planned,\
+          \ Path(source.path))\n        sizes = planned.snapshot.files.values()\n\
+          \        summary.text = f\"{len(sizes)} files, {sum(sizes) / 1e6:,.0f} MB{',\
+          \ adapter merged' * bool(planned.adapter)}\"\n    source.metadata.update(planned.source.model_dump(exclude={\"\
+          training\"}, exclude_none=True))\n\n"
+        image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+    exec-fine-tune:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - fine_tune
+        - --disable_artifact_previews
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef fine_tune(plan: Input[Artifact], source: Input[Model], tuned:\
+          \ Output[Model]) -> None:\n    \"\"\"Train the source on the user's pairs.\"\
+          \"\"\n    from pathlib import Path\n\n    from quantgate_components.adapt.train\
+          \ import train\n    from quantgate_pipelines.events import step\n    from\
+          \ quantgate_pipelines.journal import Journal\n\n    with step(\"fine-tune\"\
+          , Journal.of(plan.path)) as summary:\n        pairs, loss = train(Path(plan.path),\
+          \ Path(source.path), Path(tuned.path))\n        summary.text = f\"{pairs:,}\
+          \ pairs, mean loss {loss:.3g}\"\n    tuned.metadata.update(pairs=pairs,\
+          \ loss=loss)\n\n"
+        image: '{{$.inputs.parameters[''pipelinechannel--resolve-training_image'']}}'
+        resources:
+          accelerator:
+            resourceCount: '{{$.inputs.parameters[''pipelinechannel--resolve-gpus'']}}'
+            resourceType: nvidia.com/gpu
+            type: nvidia.com/gpu
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
     exec-prepare:
       container:
         args:
@@ -899,6 +2216,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - prepare
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -911,23 +2229,37 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef prepare(\n    model: str,\n    name: str,\n    revision: str,\n\
-          \    task: str,\n    recipes: str,\n    gguf: list[str],\n    quality: str,\n\
-          \    thresholds: dict[str, float],\n    prompts: dict[str, str],\n    data:\
-          \ str,\n    calibration: str,\n    store: str,\n    force: bool,\n    requested_by:\
-          \ str,\n    placement: str,\n    deploy: bool,\n    namespace: str,\n  \
-          \  env: str,\n    deploy_settings: dict,  # type: ignore[type-arg]\n) ->\
+          \ *\n\ndef prepare(\n    model: str = \"\",\n    store: str = \"\",\n  \
+          \  name: str = \"\",\n    revision: str = \"\",\n    task: str = \"\",\n\
+          \    recipes: str = \"\",\n    gguf: list[str] = [],  # noqa: B006\n   \
+          \ quality: str = \"strict\",\n    thresholds: dict[str, float] = {},  #\
+          \ noqa: B006\n    prompts: dict[str, str] = {},  # noqa: B006\n    data:\
+          \ str = \"\",\n    calibration: str = \"\",\n    adapter: str = \"\",\n\
+          \    train: str = \"\",\n    training: dict = {},  # type: ignore[type-arg]\
+          \  # noqa: B006\n    step_memory_gib: int = 0,\n    force: bool = False,\n\
+          \    reindex: bool = False,\n    requested_by: str = \"\",\n    placement:\
+          \ str = \"\",\n    deploy: bool = False,\n    namespace: str = \"\",\n \
+          \   env: str = \"\",\n    deploy_settings: dict = {},  # type: ignore[type-arg]\
+          \  # noqa: B006\n    retrain: bool = False,\n    job: str = \"\",\n) ->\
           \ NamedTuple(\"Prepared\", [(\"request\", str), (\"affinity\", dict), (\"\
-          tolerations\", list)]):  # type: ignore[valid-type]\n    \"\"\"Check the\
-          \ parameters, and choose the nodes for the steps whose results depend on\
-          \ the CPU.\"\"\"\n    fields = dict(locals())\n    import os\n\n    from\
+          tolerations\", list), (\"cpus\", str)]):  # type: ignore[valid-type]\n \
+          \   \"\"\"Check the parameters, and choose the nodes for the steps whose\
+          \ results depend on the CPU.\"\"\"\n    fields = dict(locals())\n    from\
           \ quantgate_components.prepare import prepare\n    from quantgate_pipelines.events\
-          \ import step\n\n    with step(\"prepare\") as summary:\n        prepared\
-          \ = prepare(fields, on_cluster=\"KFP_POD_NAME\" in os.environ)\n       \
-          \ destination = prepared.request.deploy\n        summary.text = f\"{destination.namespace}\
+          \ import on_cluster, step\n    from quantgate_pipelines.journal import Journal\n\
+          \n    with step(\"prepare\", Journal(store, name, job)) as summary:\n  \
+          \      prepared = prepare(fields, on_cluster=on_cluster())\n        destination\
+          \ = prepared.request.deploy\n        summary.text = f\"{destination.namespace}\
           \ can take it\" if destination else \"\"\n    return prepared.request.model_dump_json(),\
-          \ prepared.affinity, prepared.tolerations\n\n"
+          \ prepared.affinity, prepared.tolerations, str(prepared.cpus)\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          cpuRequest: 0.25
+          memoryLimit: 4.294967296
+          memoryRequest: 0.536870912
+          resourceCpuRequest: 250m
+          resourceMemoryLimit: 4Gi
+          resourceMemoryRequest: 512Mi
     exec-publish:
       container:
         args:
@@ -935,6 +2267,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - publish
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -947,19 +2280,36 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef publish(run: Input[Artifact], known: bool, deploy: bool) -> NamedTuple(\
-          \  # type: ignore[valid-type]\n    \"Published\", [(\"refusal\", str), (\"\
-          to_deploy\", str)]\n):\n    \"\"\"Record the run, and release its artifact\
-          \ if it passed. Return the reason if it did not.\"\"\"\n    from pathlib\
-          \ import Path\n\n    from quantgate_components.store.publish import publish,\
-          \ publish_known\n    from quantgate_pipelines.events import step\n\n   \
-          \ with step(\"publish\") as summary:\n        outcome = (publish_known if\
-          \ known else publish)(Path(run.path))\n        summary.text = f\"released\
-          \ {outcome.digest!s:.12}\" if outcome.changed else \"no new release\"\n\
-          \        summary.result = outcome.model_dump()\n    return \"\" if outcome.verdict\
-          \ == \"pass\" else outcome.reason, (deploy and outcome.digest) or \"\"\n\
-          \n"
+          \ *\n\ndef publish(\n    plan: Input[Artifact],\n    run: Input[Artifact],\n\
+          \    known: bool,\n    metrics: Output[Metrics],\n    report: Output[HTML],\n\
+          \    release: Output[Model],\n    reason: dsl.OutputPath(str),  # type:\
+          \ ignore[valid-type]\n) -> str:\n    \"\"\"Compare with the live release,\
+          \ record the run, and release what passed. Return what to do next.\"\"\"\
+          \n    from pathlib import Path\n\n    from quantgate_components import files\n\
+          \    from quantgate_components.plan import PLAN, Plan\n    from quantgate_components.report.report\
+          \ import REPORT_HTML\n    from quantgate_components.retrain import wants_deploy\n\
+          \    from quantgate_components.store.publish import publish, publish_known\n\
+          \    from quantgate_components.store.store import Store\n    from quantgate_pipelines.events\
+          \ import step\n    from quantgate_pipelines.journal import Journal\n\n \
+          \   with step(\"publish\", Journal.of(plan.path)) as summary:\n        outcome\
+          \ = (publish_known if known else publish)(Path(run.path))\n        planned\
+          \ = files.load(Plan, Path(plan.path), PLAN)\n        store = Store(planned.request.store,\
+          \ planned.name)\n        deploys = outcome.digest and wants_deploy(store,\
+          \ planned, outcome.digest, changed=outcome.changed)\n        metrics.metadata.update(store.report(outcome.run).metrics())\n\
+          \        store.objects.download(f\"runs/{outcome.run}/{REPORT_HTML}\", Path(report.path))\n\
+          \        Path(release.path).write_text(outcome.model_dump_json(indent=1),\
+          \ encoding=\"utf-8\")\n        release.metadata.update(outcome.model_dump(exclude={\"\
+          warnings\"}, exclude_none=True))\n        summary.text = f\"released {outcome.digest!s:.12}\"\
+          \ if outcome.changed else \"no new release\"\n        summary.result, summary.final\
+          \ = outcome.model_dump(), not deploys\n    Path(reason).write_text(outcome.reason,\
+          \ encoding=\"utf-8\")\n    return \"refuse\" if outcome.verdict != \"pass\"\
+          \ else \"deploy\" if deploys else \"stop\"\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
     exec-publish-2:
       container:
         args:
@@ -967,6 +2317,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - publish
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -979,19 +2330,86 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef publish(run: Input[Artifact], known: bool, deploy: bool) -> NamedTuple(\
-          \  # type: ignore[valid-type]\n    \"Published\", [(\"refusal\", str), (\"\
-          to_deploy\", str)]\n):\n    \"\"\"Record the run, and release its artifact\
-          \ if it passed. Return the reason if it did not.\"\"\"\n    from pathlib\
-          \ import Path\n\n    from quantgate_components.store.publish import publish,\
-          \ publish_known\n    from quantgate_pipelines.events import step\n\n   \
-          \ with step(\"publish\") as summary:\n        outcome = (publish_known if\
-          \ known else publish)(Path(run.path))\n        summary.text = f\"released\
-          \ {outcome.digest!s:.12}\" if outcome.changed else \"no new release\"\n\
-          \        summary.result = outcome.model_dump()\n    return \"\" if outcome.verdict\
-          \ == \"pass\" else outcome.reason, (deploy and outcome.digest) or \"\"\n\
-          \n"
+          \ *\n\ndef publish(\n    plan: Input[Artifact],\n    run: Input[Artifact],\n\
+          \    known: bool,\n    metrics: Output[Metrics],\n    report: Output[HTML],\n\
+          \    release: Output[Model],\n    reason: dsl.OutputPath(str),  # type:\
+          \ ignore[valid-type]\n) -> str:\n    \"\"\"Compare with the live release,\
+          \ record the run, and release what passed. Return what to do next.\"\"\"\
+          \n    from pathlib import Path\n\n    from quantgate_components import files\n\
+          \    from quantgate_components.plan import PLAN, Plan\n    from quantgate_components.report.report\
+          \ import REPORT_HTML\n    from quantgate_components.retrain import wants_deploy\n\
+          \    from quantgate_components.store.publish import publish, publish_known\n\
+          \    from quantgate_components.store.store import Store\n    from quantgate_pipelines.events\
+          \ import step\n    from quantgate_pipelines.journal import Journal\n\n \
+          \   with step(\"publish\", Journal.of(plan.path)) as summary:\n        outcome\
+          \ = (publish_known if known else publish)(Path(run.path))\n        planned\
+          \ = files.load(Plan, Path(plan.path), PLAN)\n        store = Store(planned.request.store,\
+          \ planned.name)\n        deploys = outcome.digest and wants_deploy(store,\
+          \ planned, outcome.digest, changed=outcome.changed)\n        metrics.metadata.update(store.report(outcome.run).metrics())\n\
+          \        store.objects.download(f\"runs/{outcome.run}/{REPORT_HTML}\", Path(report.path))\n\
+          \        Path(release.path).write_text(outcome.model_dump_json(indent=1),\
+          \ encoding=\"utf-8\")\n        release.metadata.update(outcome.model_dump(exclude={\"\
+          warnings\"}, exclude_none=True))\n        summary.text = f\"released {outcome.digest!s:.12}\"\
+          \ if outcome.changed else \"no new release\"\n        summary.result, summary.final\
+          \ = outcome.model_dump(), not deploys\n    Path(reason).write_text(outcome.reason,\
+          \ encoding=\"utf-8\")\n    return \"refuse\" if outcome.verdict != \"pass\"\
+          \ else \"deploy\" if deploys else \"stop\"\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+    exec-publish-3:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - publish
+        - --disable_artifact_previews
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef publish(\n    plan: Input[Artifact],\n    run: Input[Artifact],\n\
+          \    known: bool,\n    metrics: Output[Metrics],\n    report: Output[HTML],\n\
+          \    release: Output[Model],\n    reason: dsl.OutputPath(str),  # type:\
+          \ ignore[valid-type]\n) -> str:\n    \"\"\"Compare with the live release,\
+          \ record the run, and release what passed. Return what to do next.\"\"\"\
+          \n    from pathlib import Path\n\n    from quantgate_components import files\n\
+          \    from quantgate_components.plan import PLAN, Plan\n    from quantgate_components.report.report\
+          \ import REPORT_HTML\n    from quantgate_components.retrain import wants_deploy\n\
+          \    from quantgate_components.store.publish import publish, publish_known\n\
+          \    from quantgate_components.store.store import Store\n    from quantgate_pipelines.events\
+          \ import step\n    from quantgate_pipelines.journal import Journal\n\n \
+          \   with step(\"publish\", Journal.of(plan.path)) as summary:\n        outcome\
+          \ = (publish_known if known else publish)(Path(run.path))\n        planned\
+          \ = files.load(Plan, Path(plan.path), PLAN)\n        store = Store(planned.request.store,\
+          \ planned.name)\n        deploys = outcome.digest and wants_deploy(store,\
+          \ planned, outcome.digest, changed=outcome.changed)\n        metrics.metadata.update(store.report(outcome.run).metrics())\n\
+          \        store.objects.download(f\"runs/{outcome.run}/{REPORT_HTML}\", Path(report.path))\n\
+          \        Path(release.path).write_text(outcome.model_dump_json(indent=1),\
+          \ encoding=\"utf-8\")\n        release.metadata.update(outcome.model_dump(exclude={\"\
+          warnings\"}, exclude_none=True))\n        summary.text = f\"released {outcome.digest!s:.12}\"\
+          \ if outcome.changed else \"no new release\"\n        summary.result, summary.final\
+          \ = outcome.model_dump(), not deploys\n    Path(reason).write_text(outcome.reason,\
+          \ encoding=\"utf-8\")\n    return \"refuse\" if outcome.verdict != \"pass\"\
+          \ else \"deploy\" if deploys else \"stop\"\n\n"
+        image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
     exec-reference:
       container:
         args:
@@ -999,6 +2417,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - reference
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1015,10 +2434,50 @@ deploymentSpec:
           \ Output[Artifact]) -> None:\n    \"\"\"Record the source model's answers,\
           \ in FP32.\"\"\"\n    from pathlib import Path\n\n    from quantgate_components.gate.reference\
           \ import write_reference\n    from quantgate_pipelines.events import step\n\
-          \n    with step(\"reference\") as summary:\n        rows = write_reference(Path(plan.path),\
+          \    from quantgate_pipelines.journal import Journal\n\n    with step(\"\
+          reference\", Journal.of(plan.path)) as summary:\n        rows = write_reference(Path(plan.path),\
           \ Path(source.path), Path(answers.path))\n        summary.text = f\"the\
           \ source's answers for {rows:,} rows\"\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+    exec-reference-2:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - reference
+        - --disable_artifact_previews
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef reference(plan: Input[Artifact], source: Input[Model], answers:\
+          \ Output[Artifact]) -> None:\n    \"\"\"Record the source model's answers,\
+          \ in FP32.\"\"\"\n    from pathlib import Path\n\n    from quantgate_components.gate.reference\
+          \ import write_reference\n    from quantgate_pipelines.events import step\n\
+          \    from quantgate_pipelines.journal import Journal\n\n    with step(\"\
+          reference\", Journal.of(plan.path)) as summary:\n        rows = write_reference(Path(plan.path),\
+          \ Path(source.path), Path(answers.path))\n        summary.text = f\"the\
+          \ source's answers for {rows:,} rows\"\n\n"
+        image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
     exec-refuse:
       container:
         args:
@@ -1026,6 +2485,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - refuse
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1039,9 +2499,17 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef refuse(reason: str) -> None:\n    \"\"\"Fail the run. A failed\
-          \ step publishes no outputs, so this is not the step that writes the report.\"\
-          \"\"\n    raise SystemExit(reason)\n\n"
+          \ step publishes no outputs, so this is not the step that shows the report.\"\
+          \"\"\n    from quantgate_pipelines.events import show_as_the_reason\n\n\
+          \    show_as_the_reason(reason)\n    raise SystemExit(reason)\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          cpuRequest: 0.25
+          memoryLimit: 4.294967296
+          memoryRequest: 0.536870912
+          resourceCpuRequest: 250m
+          resourceMemoryLimit: 4Gi
+          resourceMemoryRequest: 512Mi
     exec-refuse-2:
       container:
         args:
@@ -1049,6 +2517,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - refuse
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1062,16 +2531,25 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef refuse(reason: str) -> None:\n    \"\"\"Fail the run. A failed\
-          \ step publishes no outputs, so this is not the step that writes the report.\"\
-          \"\"\n    raise SystemExit(reason)\n\n"
+          \ step publishes no outputs, so this is not the step that shows the report.\"\
+          \"\"\n    from quantgate_pipelines.events import show_as_the_reason\n\n\
+          \    show_as_the_reason(reason)\n    raise SystemExit(reason)\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
-    exec-resolve:
+        resources:
+          cpuRequest: 0.25
+          memoryLimit: 4.294967296
+          memoryRequest: 0.536870912
+          resourceCpuRequest: 250m
+          resourceMemoryLimit: 4Gi
+          resourceMemoryRequest: 512Mi
+    exec-refuse-3:
       container:
         args:
         - --executor_input
         - '{{$}}'
         - --function_to_execute
-        - resolve
+        - refuse
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1084,18 +2562,65 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef resolve(request: str, plan: Output[Artifact], build: dsl.OutputPath(bool))\
-          \ -> list[str]:  # type: ignore[valid-type]\n    \"\"\"Pin the source and\
-          \ the data, refuse what cannot work, and look for an earlier run with the\
-          \ same key.\"\"\"\n    from pathlib import Path\n\n    from quantgate_components.request\
-          \ import Request\n    from quantgate_components.resolve import resolve\n\
-          \    from quantgate_pipelines.events import step\n\n    with step(\"resolve\"\
-          ) as summary:\n        planned, known = resolve(Request.model_validate_json(request),\
-          \ Path(plan.path))\n        source = planned.snapshot.source\n        summary.text\
-          \ = f\"{source.model} at {source.revision[:10]}, {'run before' if known\
-          \ else planned.task}\"\n    Path(build).write_text(\"false\" if known else\
-          \ \"true\")\n    return planned.recipes\n\n"
+          \ *\n\ndef refuse(reason: str) -> None:\n    \"\"\"Fail the run. A failed\
+          \ step publishes no outputs, so this is not the step that shows the report.\"\
+          \"\"\n    from quantgate_pipelines.events import show_as_the_reason\n\n\
+          \    show_as_the_reason(reason)\n    raise SystemExit(reason)\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          cpuRequest: 0.25
+          memoryLimit: 4.294967296
+          memoryRequest: 0.536870912
+          resourceCpuRequest: 250m
+          resourceMemoryLimit: 4Gi
+          resourceMemoryRequest: 512Mi
+    exec-resolve:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - resolve
+        - --disable_artifact_previews
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef resolve(\n    request: str,\n    plan: Output[Artifact],\n  \
+          \  route: dsl.OutputPath(str),  # type: ignore[valid-type]\n    memory:\
+          \ dsl.OutputPath(str),  # type: ignore[valid-type]\n    gpus: dsl.OutputPath(str),\
+          \  # type: ignore[valid-type]\n    training_image: dsl.OutputPath(str),\
+          \  # type: ignore[valid-type]\n    images: list[str],\n) -> list[str]:\n\
+          \    \"\"\"Pin the source and the data, refuse what cannot work, and look\
+          \ for an earlier run with the same key.\"\"\"\n    from pathlib import Path\n\
+          \n    from quantgate_components.request import Request\n    from quantgate_components.resolve\
+          \ import resolve\n    from quantgate_components.room import step_memory\n\
+          \    from quantgate_pipelines.events import on_cluster, step\n    from quantgate_pipelines.journal\
+          \ import Journal\n\n    asked = Request.model_validate_json(request)\n \
+          \   with step(\"resolve\", Journal(asked.store, asked.name, asked.job))\
+          \ as summary:\n        planned, known = resolve(asked, Path(plan.path),\
+          \ on_cluster=on_cluster())\n        source = planned.source\n        summary.text\
+          \ = f\"{source.model} at {source.revision[:10]}, {'run before' if known\
+          \ else planned.task}\"\n    Path(route).write_text(\"known\" if known else\
+          \ \"train\" if asked.train else \"build\")\n    Path(memory).write_text(step_memory(planned))\n\
+          \    Path(gpus).write_text(str(asked.training.gpus))\n    Path(training_image).write_text(images[asked.training.gpus])\n\
+          \    return planned.recipes\n\n"
+        image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          cpuRequest: 0.25
+          memoryLimit: 4.294967296
+          memoryRequest: 0.536870912
+          resourceCpuRequest: 250m
+          resourceMemoryLimit: 4Gi
+          resourceMemoryRequest: 512Mi
     exec-select:
       container:
         args:
@@ -1103,6 +2628,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - select
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1118,14 +2644,57 @@ deploymentSpec:
           \ *\n\ndef select(\n    plan: Input[Artifact],\n    answers: Input[Artifact],\n\
           \    converted: Input[Model],\n    candidates: Input[list[Model]],\n   \
           \ selected: Output[Model],\n) -> None:\n    \"\"\"Time the candidates that\
-          \ passed, confirm the fastest, and write the report.\"\"\"\n    from pathlib\
-          \ import Path\n\n    from quantgate_components.gate.select import select\n\
-          \    from quantgate_pipelines.events import step\n\n    with step(\"select\"\
-          ) as summary:\n        built = [Path(candidate.path) for candidate in candidates]\n\
-          \        report = select(Path(plan.path), Path(answers.path), Path(converted.path),\
-          \ built, Path(selected.path))\n        summary.text = report.recipe or \"\
-          nothing passes\"\n\n"
+          \ passed, and confirm the fastest.\"\"\"\n    from pathlib import Path\n\
+          \n    from quantgate_components.gate.select import select\n    from quantgate_pipelines.events\
+          \ import step\n    from quantgate_pipelines.journal import Journal\n\n \
+          \   with step(\"select\", Journal.of(plan.path)) as summary:\n        built\
+          \ = [Path(candidate.path) for candidate in candidates]\n        report =\
+          \ select(Path(plan.path), Path(answers.path), Path(converted.path), built,\
+          \ Path(selected.path))\n        summary.text = report.recipe or \"nothing\
+          \ passes\"\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+    exec-select-2:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - select
+        - --disable_artifact_previews
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef select(\n    plan: Input[Artifact],\n    answers: Input[Artifact],\n\
+          \    converted: Input[Model],\n    candidates: Input[list[Model]],\n   \
+          \ selected: Output[Model],\n) -> None:\n    \"\"\"Time the candidates that\
+          \ passed, and confirm the fastest.\"\"\"\n    from pathlib import Path\n\
+          \n    from quantgate_components.gate.select import select\n    from quantgate_pipelines.events\
+          \ import step\n    from quantgate_pipelines.journal import Journal\n\n \
+          \   with step(\"select\", Journal.of(plan.path)) as summary:\n        built\
+          \ = [Path(candidate.path) for candidate in candidates]\n        report =\
+          \ select(Path(plan.path), Path(answers.path), Path(converted.path), built,\
+          \ Path(selected.path))\n        summary.text = report.recipe or \"nothing\
+          \ passes\"\n\n"
+        image: registry.example.com/quantgate/pipeline:0.1.0
+        resources:
+          resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceCpuRequest: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
+          resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
+          resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--resolve-memory'']}}'
 pipelineInfo:
   description: Quantize a model, and release the fastest candidate that still answers
     like the original.
@@ -1146,11 +2715,13 @@ root:
                 outputArtifactKey: plan
                 producerTask: resolve
           parameters:
-            pipelinechannel--deploy:
-              componentInputParameter: deploy
             pipelinechannel--prepare-affinity:
               taskOutputParameter:
                 outputParameterKey: affinity
+                producerTask: prepare
+            pipelinechannel--prepare-cpus:
+              taskOutputParameter:
+                outputParameterKey: cpus
                 producerTask: prepare
             pipelinechannel--prepare-tolerations:
               taskOutputParameter:
@@ -1160,9 +2731,21 @@ root:
               taskOutputParameter:
                 outputParameterKey: Output
                 producerTask: resolve
-            pipelinechannel--resolve-build:
+            pipelinechannel--resolve-gpus:
               taskOutputParameter:
-                outputParameterKey: build
+                outputParameterKey: gpus
+                producerTask: resolve
+            pipelinechannel--resolve-memory:
+              taskOutputParameter:
+                outputParameterKey: memory
+                producerTask: resolve
+            pipelinechannel--resolve-route:
+              taskOutputParameter:
+                outputParameterKey: route
+                producerTask: resolve
+            pipelinechannel--resolve-training_image:
+              taskOutputParameter:
+                outputParameterKey: training_image
                 producerTask: resolve
         taskInfo:
           name: condition-branches-1
@@ -1172,6 +2755,8 @@ root:
           name: comp-prepare
         inputs:
           parameters:
+            adapter:
+              componentInputParameter: adapter
             calibration:
               componentInputParameter: calibration
             data:
@@ -1186,6 +2771,9 @@ root:
               componentInputParameter: force
             gguf:
               componentInputParameter: gguf
+            job:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
             model:
               componentInputParameter: model
             name:
@@ -1200,18 +2788,32 @@ root:
               componentInputParameter: quality
             recipes:
               componentInputParameter: recipes
+            reindex:
+              componentInputParameter: reindex
             requested_by:
               componentInputParameter: requested_by
             revision:
               componentInputParameter: revision
+            step_memory_gib:
+              componentInputParameter: step_memory_gib
             store:
               componentInputParameter: store
             task:
               componentInputParameter: task
             thresholds:
               componentInputParameter: thresholds
+            train:
+              componentInputParameter: train
+            training:
+              componentInputParameter: training
+        retryPolicy:
+          backoffDuration: 30s
+          backoffFactor: 2.0
+          backoffMaxDuration: 3600s
+          maxRetryCount: 2
+          policy: POLICY_ON_ERROR
         taskInfo:
-          name: prepare
+          name: Check the parameters
       resolve:
         cachingOptions: {}
         componentRef:
@@ -1220,23 +2822,40 @@ root:
         - prepare
         inputs:
           parameters:
+            images:
+              runtimeValue:
+                constant:
+                - registry.example.com/quantgate/pipeline:0.1.0
+                - registry.example.com/quantgate/pipeline-cuda:0.1.0
             request:
               taskOutputParameter:
                 outputParameterKey: request
                 producerTask: prepare
+        retryPolicy:
+          backoffDuration: 30s
+          backoffFactor: 2.0
+          backoffMaxDuration: 3600s
+          maxRetryCount: 2
+          policy: POLICY_ON_ERROR
         taskInfo:
-          name: resolve
+          name: Pin the source and the data
   inputDefinitions:
     parameters:
+      adapter:
+        defaultValue: ''
+        description: A PEFT LoRA adapter to merge first, as a Hugging Face id or a
+          URI.
+        isOptional: true
+        parameterType: STRING
       calibration:
         defaultValue: ''
-        description: A text file to calibrate on. By default, 64 rows are set aside
-          from the data.
+        description: The URI of a file to calibrate on. By default, 64 rows are set
+          aside from the data.
         isOptional: true
         parameterType: STRING
       data:
         defaultValue: ''
-        description: A text file to judge on, with one text on each line. By default,
+        description: The URI of a file of texts or labelled rows to judge on. By default,
           the built-in probes.
         isOptional: true
         parameterType: STRING
@@ -1266,11 +2885,11 @@ root:
       gguf:
         defaultValue: []
         description: Ready-made GGUF files to gate beside them, each as REPO:FILE
-          or a path.
+          or a URI.
         isOptional: true
         parameterType: LIST
       model:
-        description: A Hugging Face id or URL, or a folder.
+        description: A Hugging Face id or URL, or a folder in a bucket.
         parameterType: STRING
       name:
         defaultValue: ''
@@ -1306,6 +2925,12 @@ root:
           the task.
         isOptional: true
         parameterType: STRING
+      reindex:
+        defaultValue: false
+        description: Replace the live release even if its stored vectors must then
+          be made again.
+        isOptional: true
+        parameterType: BOOLEAN
       requested_by:
         defaultValue: ''
         description: Who to record as having asked for the run.
@@ -1316,8 +2941,19 @@ root:
         description: A branch, tag or commit. By default, main.
         isOptional: true
         parameterType: STRING
+      step_memory_gib:
+        defaultValue: 0.0
+        description: Memory for each of the large steps. By default, from the size
+          of the model.
+        isOptional: true
+        parameterType: NUMBER_INTEGER
       store:
-        description: Where artifacts, run records and releases are kept, such as s3://bucket/models.
+        defaultValue: ''
+        description: 'Where artifacts, run records and releases are kept, such as
+          s3://bucket/models.
+
+          By default, QUANTGATE_STORE in the Secret quantgate-store.'
+        isOptional: true
         parameterType: STRING
       task:
         defaultValue: ''
@@ -1329,6 +2965,18 @@ root:
         description: 'Overrides for single thresholds, such as {"mean_cosine": 0.998}.'
         isOptional: true
         parameterType: STRUCT
+      train:
+        defaultValue: ''
+        description: The URI of a file of pairs or labelled texts to fine-tune an
+          embedding model on first.
+        isOptional: true
+        parameterType: STRING
+      training:
+        defaultValue: {}
+        description: 'Its settings, such as {"epochs": 2, "batch_size": 32, "learning_rate":
+          5e-5, "gpus": 1}.'
+        isOptional: true
+        parameterType: STRUCT
 schemaVersion: 2.1.0
 sdkVersion: kfp-2.18.2
 ---
@@ -1337,9 +2985,119 @@ platforms:
     deploymentSpec:
       executors:
         exec-candidate:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
           nodeAffinity:
           - nodeAffinityJson:
               componentInputParameter: pipelinechannel--prepare-affinity
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          - keyToEnv:
+            - envVar: HF_TOKEN
+              secretKey: HF_TOKEN
+            - envVar: HF_ENDPOINT
+              secretKey: HF_ENDPOINT
+            optional: true
+            secretName: quantgate-hub
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-hub
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+          tolerations:
+          - tolerationJson:
+              componentInputParameter: pipelinechannel--prepare-tolerations
+        exec-candidate-2:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          nodeAffinity:
+          - nodeAffinityJson:
+              componentInputParameter: pipelinechannel--prepare-affinity
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          - keyToEnv:
+            - envVar: HF_TOKEN
+              secretKey: HF_TOKEN
+            - envVar: HF_ENDPOINT
+              secretKey: HF_ENDPOINT
+            optional: true
+            secretName: quantgate-hub
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-hub
           securityContext:
             runAsNonRoot: true
             runAsUser: '10001'
@@ -1347,6 +3105,90 @@ platforms:
           - tolerationJson:
               componentInputParameter: pipelinechannel--prepare-tolerations
         exec-convert:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-convert-2:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
           securityContext:
             runAsNonRoot: true
             runAsUser: '10001'
@@ -1380,6 +3222,12 @@ platforms:
               secretKey: AZURE_TENANT_ID
             - envVar: QUANTGATE_CA_BUNDLE
               secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
             optional: true
             secretName: quantgate-store
             secretNameParameter:
@@ -1418,6 +3266,56 @@ platforms:
               secretKey: AZURE_TENANT_ID
             - envVar: QUANTGATE_CA_BUNDLE
               secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-deploy-3:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
             optional: true
             secretName: quantgate-store
             secretNameParameter:
@@ -1427,9 +3325,161 @@ platforms:
             runAsNonRoot: true
             runAsUser: '10001'
         exec-download:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          - keyToEnv:
+            - envVar: HF_TOKEN
+              secretKey: HF_TOKEN
+            - envVar: HF_ENDPOINT
+              secretKey: HF_ENDPOINT
+            optional: true
+            secretName: quantgate-hub
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-hub
           securityContext:
             runAsNonRoot: true
             runAsUser: '10001'
+        exec-download-2:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          - keyToEnv:
+            - envVar: HF_TOKEN
+              secretKey: HF_TOKEN
+            - envVar: HF_ENDPOINT
+              secretKey: HF_ENDPOINT
+            optional: true
+            secretName: quantgate-hub
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-hub
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-fine-tune:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+          tolerations:
+          - effect: NoSchedule
+            key: nvidia.com/gpu
+            operator: Exists
         exec-prepare:
           configMapAsVolume:
           - configMapName: quantgate-ca
@@ -1460,6 +3510,12 @@ platforms:
               secretKey: AZURE_TENANT_ID
             - envVar: QUANTGATE_CA_BUNDLE
               secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
             optional: true
             secretName: quantgate-store
             secretNameParameter:
@@ -1476,6 +3532,9 @@ platforms:
                 constant: quantgate-ca
             mountPath: /etc/quantgate/ca
             optional: true
+          nodeAffinity:
+          - nodeAffinityJson:
+              componentInputParameter: pipelinechannel--prepare-affinity
           secretAsEnv:
           - keyToEnv:
             - envVar: AWS_ACCESS_KEY_ID
@@ -1498,6 +3557,12 @@ platforms:
               secretKey: AZURE_TENANT_ID
             - envVar: QUANTGATE_CA_BUNDLE
               secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
             optional: true
             secretName: quantgate-store
             secretNameParameter:
@@ -1506,7 +3571,110 @@ platforms:
           securityContext:
             runAsNonRoot: true
             runAsUser: '10001'
+          tolerations:
+          - tolerationJson:
+              componentInputParameter: pipelinechannel--prepare-tolerations
         exec-publish-2:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          nodeAffinity:
+          - nodeAffinityJson:
+              componentInputParameter: pipelinechannel--prepare-affinity
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+          tolerations:
+          - tolerationJson:
+              componentInputParameter: pipelinechannel--prepare-tolerations
+        exec-publish-3:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          nodeAffinity:
+          - nodeAffinityJson:
+              componentInputParameter: pipelinechannel--prepare-affinity
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+          tolerations:
+          - tolerationJson:
+              componentInputParameter: pipelinechannel--prepare-tolerations
+        exec-reference:
           configMapAsVolume:
           - configMapName: quantgate-ca
             configMapNameParameter:
@@ -1536,6 +3704,12 @@ platforms:
               secretKey: AZURE_TENANT_ID
             - envVar: QUANTGATE_CA_BUNDLE
               secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
             optional: true
             secretName: quantgate-store
             secretNameParameter:
@@ -1544,15 +3718,179 @@ platforms:
           securityContext:
             runAsNonRoot: true
             runAsUser: '10001'
-        exec-reference:
+        exec-reference-2:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
           securityContext:
             runAsNonRoot: true
             runAsUser: '10001'
         exec-refuse:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
           securityContext:
             runAsNonRoot: true
             runAsUser: '10001'
         exec-refuse-2:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-refuse-3:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
           securityContext:
             runAsNonRoot: true
             runAsUser: '10001'
@@ -1591,6 +3929,74 @@ platforms:
               secretKey: AZURE_TENANT_ID
             - envVar: QUANTGATE_CA_BUNDLE
               secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
+          - keyToEnv:
+            - envVar: HF_TOKEN
+              secretKey: HF_TOKEN
+            - envVar: HF_ENDPOINT
+              secretKey: HF_ENDPOINT
+            optional: true
+            secretName: quantgate-hub
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-hub
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: '10001'
+          tolerations:
+          - tolerationJson:
+              taskOutputParameter:
+                outputParameterKey: tolerations
+                producerTask: prepare
+        exec-select:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
+          nodeAffinity:
+          - nodeAffinityJson:
+              componentInputParameter: pipelinechannel--prepare-affinity
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
             optional: true
             secretName: quantgate-store
             secretNameParameter:
@@ -1601,13 +4007,51 @@ platforms:
             runAsUser: '10001'
           tolerations:
           - tolerationJson:
-              taskOutputParameter:
-                outputParameterKey: tolerations
-                producerTask: prepare
-        exec-select:
+              componentInputParameter: pipelinechannel--prepare-tolerations
+        exec-select-2:
+          configMapAsVolume:
+          - configMapName: quantgate-ca
+            configMapNameParameter:
+              runtimeValue:
+                constant: quantgate-ca
+            mountPath: /etc/quantgate/ca
+            optional: true
           nodeAffinity:
           - nodeAffinityJson:
               componentInputParameter: pipelinechannel--prepare-affinity
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: AWS_DEFAULT_REGION
+              secretKey: AWS_DEFAULT_REGION
+            - envVar: AWS_ENDPOINT_URL
+              secretKey: AWS_ENDPOINT_URL
+            - envVar: GOOGLE_SERVICE_ACCOUNT_KEY
+              secretKey: GOOGLE_SERVICE_ACCOUNT_KEY
+            - envVar: AZURE_STORAGE_ACCESS_KEY
+              secretKey: AZURE_STORAGE_ACCESS_KEY
+            - envVar: AZURE_CLIENT_ID
+              secretKey: AZURE_CLIENT_ID
+            - envVar: AZURE_CLIENT_SECRET
+              secretKey: AZURE_CLIENT_SECRET
+            - envVar: AZURE_TENANT_ID
+              secretKey: AZURE_TENANT_ID
+            - envVar: QUANTGATE_CA_BUNDLE
+              secretKey: QUANTGATE_CA_BUNDLE
+            - envVar: QUANTGATE_STORE
+              secretKey: QUANTGATE_STORE
+            - envVar: QUANTGATE_MODEL_REGISTRY
+              secretKey: QUANTGATE_MODEL_REGISTRY
+            - envVar: QUANTGATE_MODEL_REGISTRY_TOKEN
+              secretKey: QUANTGATE_MODEL_REGISTRY_TOKEN
+            optional: true
+            secretName: quantgate-store
+            secretNameParameter:
+              runtimeValue:
+                constant: quantgate-store
           securityContext:
             runAsNonRoot: true
             runAsUser: '10001'

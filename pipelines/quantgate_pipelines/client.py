@@ -1,38 +1,29 @@
 """The SDK. The command line is a thin layer over it."""
 
-import getpass
 import os
-import socket
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import platformdirs
 from pydantic import JsonValue
 
-from quantgate_components.deploy.draft import Draft, draft_deploy, draft_rollback, superseded
-from quantgate_components.deploy.outcome import DeployOutcome
-from quantgate_components.deploy.placement import Json
-from quantgate_components.deploy.resources import resources
-from quantgate_components.deploy.settings import TIMEOUT, Destination
+from quantgate_components.hub.origins import canonical
+from quantgate_components.hub.snapshot import name_for
 from quantgate_components.prepare import parse_parameters
-from quantgate_components.report.report import REPORT_JSON, Report
-from quantgate_components.store.location import Location
-from quantgate_components.store.publish import RunOutcome
-from quantgate_components.store.records import Release
-from quantgate_components.store.store import LATEST, Store
-from quantgate_pipelines.events import Event
-from quantgate_runtime.artifact import Artifact
-from quantgate_runtime.errors import InputError
+from quantgate_components.retrain import CHANGEABLE, NONE, inherit
+from quantgate_components.store.staging import local_paths, stage
+from quantgate_components.store.store import Store
+from quantgate_pipelines.local import LocalExecution
+from quantgate_pipelines.releases import PathLike, ReleaseClient
+from quantgate_pipelines.run import Execution, Listener, Run
+from quantgate_runtime.errors import InputError, NotFoundError
 
-type PathLike = str | os.PathLike[str]
+if TYPE_CHECKING:
+    from quantgate_pipelines.schedules import Schedule
 
 
-class Client:
-    """Runs the pipeline against one store. Bad input raises `InputError`; a refusal is an outcome."""
-
-    def __init__(self, store: PathLike | None = None) -> None:
-        chosen = store or os.environ.get("QUANTGATE_STORE") or platformdirs.user_data_path("quantgate")
-        self.store = str(Location.parse(os.fspath(chosen)))
+class Client(ReleaseClient):
+    """Works on one store. Bad input raises `InputError`. A run that is refused is an outcome, and raises nothing."""
 
     def run(
         self,
@@ -48,173 +39,132 @@ class Client:
         prompts: Mapping[str, str] | None = None,
         data: PathLike = "",
         calibration: PathLike = "",
+        adapter: PathLike = "",
+        train: PathLike = "",
+        training: Mapping[str, float] | None = None,
+        step_memory_gib: int = 0,
         force: bool = False,
+        reindex: bool = False,
         deploy: bool = False,
         namespace: str = "",
         env: str = "",
-        placement: str | None = None,
+        placement: str = "",
         deploy_settings: Mapping[str, JsonValue] | None = None,
-        on_event: Callable[[Event], None] = lambda _: None,
-    ) -> RunOutcome:
-        from quantgate_pipelines.local import run_locally
-
-        parameters = {
-            "model": os.fspath(model),
-            "store": self.store,
-            "name": name,
-            "revision": revision,
-            "task": task,
-            "recipes": recipes,
-            "gguf": [os.fspath(file) for file in ([gguf] if isinstance(gguf, str | os.PathLike) else gguf)],
-            "quality": quality,
-            "thresholds": thresholds or {},
-            "prompts": prompts or {},
-            "data": _absolute(data),
-            "calibration": _absolute(calibration),
-            "force": force,
-            "requested_by": _whoami(),
-            "placement": placement or "",
-            "deploy": deploy,
-            "namespace": namespace,
-            "env": env,
-            "deploy_settings": dict(deploy_settings or {}),
-        }
+        wait: bool = True,
+        on_event: Listener = lambda _: None,
+    ) -> Run:
+        """Quantize a model, and release the fastest candidate that still answers like it."""
+        parameters = self._parameters(locals())
+        parameters["name"] = name or name_for(parameters["model"])
         request, _ = parse_parameters(parameters)
         parsed = {"recipes": ",".join(request.recipes), "thresholds": request.thresholds, "prompts": request.prompts}
-        return run_locally(parameters | parsed, on_event)
+        return self._start("run", parameters | parsed, wait, on_event)
 
-    def report(self, name: str, run: str) -> Report:
-        """The report of a run, by the `run` field of its outcome or release."""
-        return Store(self.store, name).read(Report, f"runs/{run}/{REPORT_JSON}")
-
-    def history(self, name: str, env: str = LATEST) -> list[Release]:
-        """Oldest first."""
-        return Store(self.store, name).releases(env)
-
-    def artifact(self, name: str, env: str = LATEST) -> Artifact:
-        """The artifact that is live in an environment."""
-        store = Store(self.store, name)
-        return store.open_artifact(store.live(env).digest)
-
-    def deploy(
+    def retrain(
         self,
         name: str,
         *,
+        model: PathLike = "",
+        revision: str = "",
+        data: PathLike = "",
+        calibration: PathLike = "",
+        adapter: PathLike = "",
+        train: PathLike = "",
+        force: bool = False,
+        reindex: bool = False,
+        deploy: bool = False,
         namespace: str = "",
         env: str = "",
-        from_env: str = "",
-        digest: str = "",
-        image: str = "",
-        canary: int | None = None,
-        timeout: float = TIMEOUT,
-        move: bool = False,
-        on_progress: Callable[[str], None] = lambda _: None,
-        **settings: JsonValue,
-    ) -> DeployOutcome:
-        """Roll out, verify and release. `settings` are `DeploySettings`' fields, and change the environment's own."""
-        from quantgate_components.deploy.promote import promote
+        placement: str = "",
+        wait: bool = True,
+        on_event: Listener = lambda _: None,
+    ) -> Run:
+        """Repeat the live release's run on the newest source, with these changes. "none" drops a file or adapter."""
+        parameters = self._parameters(locals())
+        inherited = self._inherited(parameters)
+        if self._connection:
+            # The cluster needs what the live release read from this machine, too.
+            paths = local_paths(inherited)
+            parameters |= {key: inherited[key] for key in CHANGEABLE if inherited[key] in paths}
+        return self._start("retrain", parameters, wait, on_event)
 
-        store, draft = self._draft(name, namespace, env, from_env, digest, image, canary, settings)
-        return promote(store, draft, on_progress, timeout, move=move)
-
-    def render(
+    def schedule(
         self,
         name: str,
         *,
+        cron: str,
+        model: str = "",
+        data: str = "",
+        calibration: str = "",
+        adapter: str = "",
+        train: str = "",
+        deploy: bool = False,
         namespace: str = "",
         env: str = "",
-        from_env: str = "",
-        digest: str = "",
-        image: str = "",
-        canary: int | None = None,
-        output: PathLike | None = None,
-        **settings: JsonValue,
-    ) -> list[Json]:
-        """What `deploy` would apply. With `output`, also write it to that folder, for `verify` to conclude."""
-        return _render(*self._draft(name, namespace, env, from_env, digest, image, canary, settings), output)
+        placement: str = "",
+        webhook: str = "",
+    ) -> Schedule:
+        """Create or replace the model's recurring retrain. It takes the live release's parameters each time."""
+        parameters = self._parameters(locals()) | {"requested_by": f"a schedule of {self.user}"}
+        from quantgate_pipelines.schedules import kubeflow_cron, put_schedule
+        from quantgate_pipelines.webhook import check_webhook
 
-    def verify(
-        self,
-        name: str,
-        *,
-        namespace: str = "",
-        env: str = "",
-        timeout: float = TIMEOUT,
-        move: bool = False,
-        on_progress: Callable[[str], None] = lambda _: None,
-    ) -> DeployOutcome:
-        """Wait for a rollout that something else started, check its answers, and release it."""
-        from quantgate_components.deploy.gitops import verify
+        cron, webhook = kubeflow_cron(parameters.pop("cron")), check_webhook(parameters.pop("webhook", ""))
+        if paths := local_paths(self._inherited(parameters)):
+            raise InputError(
+                f"A schedule could not read {paths[0]}: give a URI in its place, or retrain once with --host."
+            )
+        return put_schedule(self._kubeflow(), cron, parameters | {"webhook": webhook})
 
-        destination = Destination(namespace=namespace, environment=env)
-        return verify(Store(self.store, name), destination, _whoami(), on_progress, timeout, move=move)
+    def schedules(self, name: str = "") -> list[Schedule]:
+        from quantgate_pipelines.schedules import list_schedules
 
-    def rollback(
-        self,
-        name: str,
-        env: str = LATEST,
-        *,
-        to: int | None = None,
-        timeout: float = TIMEOUT,
-        on_progress: Callable[[str], None] = lambda _: None,
-    ) -> DeployOutcome:
-        """Go back to the release before the live one, or to release `to`, with its image and settings."""
-        store = Store(self.store, name)
-        release, live = draft_rollback(store, env, _whoami(), to)
-        if release.deployment:
-            from quantgate_components.deploy.promote import promote
+        return list_schedules(self._kubeflow(), self.store, name)
 
-            return promote(store, Draft.of(store, release, live), on_progress, timeout)
-        store.check_artifact(release.digest)
-        if not store.append(release):
-            raise superseded(store, env)
-        return DeployOutcome.of(name, release, changed=True)
+    def unschedule(self, name: str) -> None:
+        if not (found := name and self.schedules(name)):
+            raise NotFoundError(f"{name!r} has no schedule for the store {self.store}: see `schedule --list`.")
+        for each in found:
+            self._kubeflow().delete_recurring(each.id)
 
-    def render_rollback(
-        self, name: str, env: str, *, to: int | None = None, output: PathLike | None = None
-    ) -> list[Json]:
-        """As `render`, for a rollback."""
-        store = Store(self.store, name)
-        release, live = draft_rollback(store, env, _whoami(), to)
-        if not release.deployment:
-            raise InputError(f"The environment {env} is not on a cluster, so it has no YAML: name one with --env.")
-        return _render(store, Draft.of(store, release, live), output)
+    def _parameters(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """A pipeline's parameters from a method's arguments. Paths become absolute, for a retrain to read."""
+        given = {key: value for key, value in arguments.items() if value and key not in ("self", "wait", "on_event")}
+        for key in given.keys() & {"model", "adapter", "data", "calibration", "train"}:
+            if (text := os.fspath(given[key])) == NONE or "://" in text:
+                given[key] = text
+            else:
+                given[key] = canonical(text)[0] if key in ("model", "adapter") else _absolute(text)
+        if "gguf" in given:
+            named = [given["gguf"]] if isinstance(given["gguf"], str | os.PathLike) else given["gguf"]
+            given["gguf"] = [_absolute(each) if Path(each).expanduser().is_file() else str(each) for each in named]
+        given |= {key: dict(given[key]) for key in given.keys() & {"training", "deploy_settings"}}
+        required = {key: arguments[key] for key in ("model", "name", "cron") if key in arguments}
+        return required | given | {"store": self.store, "requested_by": self.user}
 
-    def _draft(
-        self,
-        name: str,
-        namespace: str,
-        env: str,
-        origin: str,
-        digest: str,
-        image: str,
-        canary: int | None,
-        settings: Mapping[str, JsonValue],
-    ) -> tuple[Store, Draft]:
-        store = Store(self.store, name)
-        changes = {key: value for key, value in settings.items() if value is not None}
-        destination = Destination(namespace=namespace, environment=env, changes=changes)
-        return store, draft_deploy(
-            store, destination, _whoami(), origin=origin, digest=digest, image=image, canary=canary
-        )
+    def _inherited(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        inherited = inherit(Store(self.store, parameters["name"]), parameters)
+        parse_parameters({**parameters, **inherited})
+        return inherited
+
+    def _start(self, pipeline: str, parameters: Mapping[str, Any], wait: bool, on_event: Listener) -> Run:
+        execution: Execution
+        if self._connection:
+            kubeflow = self._kubeflow()
+            # With nothing to upload, a key that only reads the store is enough.
+            store = Store.create(self.store, parameters["name"]) if local_paths(parameters) else None
+            execution = kubeflow.submit(pipeline, stage(store, parameters) if store else parameters)
+        else:
+            execution = LocalExecution(pipeline, parameters)
+        run = Run(execution, on_event)
+        if wait:
+            try:
+                run.wait()
+            finally:
+                if not self._connection:
+                    run.cancel()
+        return run
 
 
-def _render(store: Store, draft: Draft, output: PathLike | None) -> list[Json]:
-    if output:
-        from quantgate_components.deploy.gitops import write_out
-
-        write_out(store, draft, Path(output))
-    return resources(draft.workload)
-
-
-def _absolute(location: PathLike) -> str:
-    return str(Path(location).expanduser().absolute()) if location else ""
-
-
-def _whoami() -> str:
-    if named := os.environ.get("QUANTGATE_USER"):
-        return named
-    try:
-        return f"{getpass.getuser()}@{socket.gethostname()}"
-    except OSError:  # A container may run as a user that has no name.
-        return f"uid-{os.getuid()}@{socket.gethostname()}"
+def _absolute(path: PathLike) -> str:
+    return str(Path(path).expanduser().absolute())

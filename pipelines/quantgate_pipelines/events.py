@@ -1,15 +1,20 @@
 """How a step tells whoever is watching what it is doing: one marked line of JSON in its log."""
 
 import json
+import os
 import signal
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
-from typing import Any, Literal, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from quantgate_runtime.errors import QuantgateError, exit_status
+from quantgate_runtime.errors import ERRORS_BY_STATUS, QuantgateError, exit_status
+
+if TYPE_CHECKING:
+    from quantgate_pipelines.journal import Journal
 
 _MARK = "quantgate-event "
 
@@ -23,6 +28,8 @@ class Event:
     status: int = 0
     """For a failed step, the exit status that its error calls for."""
     result: dict[str, Any] | None = None
+    final: bool = False
+    """No later step will add to the result."""
 
     @classmethod
     def parse(cls, line: str) -> Self | None:
@@ -37,6 +44,7 @@ class Event:
 class Summary:
     text: str = ""
     result: dict[str, Any] | None = None
+    final: bool = False
 
 
 def exit_on_sigterm() -> None:
@@ -45,9 +53,14 @@ def exit_on_sigterm() -> None:
 
 
 @contextmanager
-def step(name: str) -> Iterator[Summary]:
+def step(name: str, journal: Journal | None = None) -> Iterator[Summary]:
+    def say(event: Event) -> None:
+        event.emit()
+        if journal:
+            journal.add(event)
+
     began, summary = time.monotonic(), Summary()
-    Event(name, "started").emit()
+    say(Event(name, "started"))
     try:
         yield summary
     except Exception as error:
@@ -55,6 +68,27 @@ def step(name: str) -> Iterator[Summary]:
             text, status = str(error), exit_status(error)
         else:
             text, status = f"The {name} step failed with {type(error).__name__}: {error}", 1
-        Event(name, "failed", text, time.monotonic() - began, status).emit()
+        say(Event(name, "failed", text, time.monotonic() - began, status))
+        show_as_the_reason(text)
         raise
-    Event(name, "done", summary.text, time.monotonic() - began, result=summary.result).emit()
+    say(Event(name, "done", summary.text, time.monotonic() - began, result=summary.result, final=summary.final))
+
+
+def on_cluster() -> bool:
+    return "KFP_POD_NAME" in os.environ
+
+
+def show_as_the_reason(text: str) -> None:
+    """The UI shows a failed pod's termination message beside its step."""
+    if on_cluster():
+        with suppress(OSError):
+            Path("/dev/termination-log").write_text(text, encoding="utf-8")
+
+
+def result_of(events: Sequence[Event]) -> dict[str, Any] | None:
+    """What a run that has ended found, or the error that ended it. None if a step died without a word."""
+    if events and events[-1].state == "failed":
+        raise ERRORS_BY_STATUS.get(events[-1].status, QuantgateError)(events[-1].text)
+    if events and events[-1].final:
+        return {key: value for event in events for key, value in (event.result or {}).items()}
+    return None

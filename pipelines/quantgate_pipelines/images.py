@@ -6,3 +6,4 @@ from quantgate_runtime import __version__
 
 REGISTRY = (os.environ.get("QUANTGATE_REGISTRY") or "registry.example.com/quantgate").rstrip("/")
 PIPELINE_IMAGE = f"{REGISTRY}/pipeline:{__version__}"
+CUDA_IMAGE = f"{REGISTRY}/pipeline-cuda:{__version__}"

@@ -1,11 +1,12 @@
-"""Run the pipeline on this machine, with KFP's local runner."""
+"""Run a pipeline on this machine, with KFP's local runner."""
 
 import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import weakref
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from shutil import rmtree
 from typing import Any
@@ -13,49 +14,76 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from quantgate_components import files
-from quantgate_components.store.publish import RunOutcome
-from quantgate_pipelines.events import Event
-from quantgate_runtime.errors import InputError, QuantgateError
+from quantgate_pipelines.events import Event, result_of
+from quantgate_runtime.errors import QuantgateError
+
+_POLL_SECONDS = 0.1
 
 
-def run_locally(parameters: dict[str, Any], on_event: Callable[[Event], None]) -> RunOutcome:
+class LocalExecution:
     """KFP's runner is global and prints as it goes, so it gets a process of its own, and its log a file."""
-    events: list[Event] = []
-    with _workspace() as workspace:
-        log_path = workspace / "pipeline.log"
-        with log_path.open("w", encoding="utf-8") as log, _runner(parameters, workspace) as lines:
-            for line in lines:
-                log.write(line)
-                if event := Event.parse(line):
-                    events.append(event)
-                    on_event(event)
-        last = events[-1] if events else Event("prepare", "started")
-        result = {key: value for event in events for key, value in (event.result or {}).items()}
-        if last.result and (last.step == "deploy" or not (parameters["deploy"] and result["digest"])):
-            return RunOutcome.model_validate(result)
-        if last.status == 2:
-            raise InputError(last.text)
-        kept = log_path.move(files.cache_folder() / f"failed-{workspace.name}.log")
-    if last.state == "failed":
-        raise QuantgateError(f"{last.text}\nThe log is in {kept}")
-    raise QuantgateError(f"The pipeline was killed at its {last.step} step, perhaps for memory. The log is in {kept}")
 
+    url = None
 
-@contextmanager
-def _runner(parameters: dict[str, Any], workspace: Path) -> Iterator[Iterator[str]]:
-    (workspace / "parameters.json").write_text(json.dumps(parameters), encoding="utf-8")
-    with subprocess.Popen(
-        [sys.executable, "-P", "-u", "-m", "quantgate_pipelines.runner", workspace / "parameters.json"],
-        # Closing its stdin stops it and every step, whether we leave the block or are killed.
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-        start_new_session=True,
-    ) as process:
-        assert process.stdout
-        yield process.stdout
+    def __init__(self, pipeline: str, parameters: Mapping[str, Any]) -> None:
+        self._events: list[Event] = []
+        with ExitStack() as stack:
+            workspace = stack.enter_context(_workspace())
+            self._log = workspace / "pipeline.log"
+            (workspace / "parameters.json").write_text(json.dumps(parameters), encoding="utf-8")
+            self._process = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-P",
+                    "-u",
+                    "-m",
+                    "quantgate_pipelines.runner",
+                    pipeline,
+                    workspace / "parameters.json",
+                ],
+                # Closing its stdin stops it and every step, whether we cancel it or are killed.
+                stdin=subprocess.PIPE,
+                stdout=stack.enter_context(self._log.open("wb")),
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+            stack.enter_context(self._process)
+            self._lines = stack.enter_context(self._log.open("rb"))
+            # A run outlives its handle, so only the interpreter's exit calls this by itself.
+            self._close = weakref.finalize(LocalExecution, stack.pop_all().close)
+        self._cancelled = False
+
+    def has_ended(self, within: float) -> bool:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(min(within, _POLL_SECONDS))
+        return self._process.returncode is not None
+
+    def events(self) -> list[Event]:
+        while not self._lines.closed and (line := self._lines.readline()):
+            if not line.endswith(b"\n"):  # The rest is still to be written.
+                self._lines.seek(-len(line), 1)
+                break
+            if event := Event.parse(line.decode(errors="replace")):
+                self._events.append(event)
+        return self._events
+
+    def result(self) -> dict[str, Any]:
+        last = self._events[-1] if self._events else Event("prepare", "started")
+        unexplained = not (last.final or last.status > 1)
+        if unexplained and self._close.alive:
+            self._log = self._log.move(files.cache_folder() / f"failed-{self._log.parent.name}.log")
+        self._close()
+        if not unexplained and (result := result_of(self._events)):
+            return result
+        if self._cancelled:
+            raise QuantgateError("The run was cancelled.")
+        cause = last.text if last.status else f"The pipeline was killed at its {last.step} step, perhaps for memory."
+        raise QuantgateError(f"{cause}\nThe log is in {self._log}")
+
+    def cancel(self) -> None:
+        self.events()
+        self._cancelled = True
+        self._close()
 
 
 @contextmanager
@@ -68,7 +96,7 @@ def _workspace() -> Iterator[Path]:
             with suppress(Timeout, OSError), FileLock(abandoned / "in-use", blocking=False):
                 rmtree(abandoned)
         workspace = Path(tempfile.mkdtemp(dir=root, prefix="run-"))
-        in_use = FileLock(workspace / "in-use")
+        in_use = FileLock(workspace / "in-use", thread_local=False)
         in_use.acquire()
     try:
         yield workspace

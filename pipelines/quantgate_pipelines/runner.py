@@ -1,4 +1,4 @@
-"""The process in which KFP's local runner executes the pipeline: `python -m ... PARAMETERS_FILE`."""
+"""The process in which KFP's local runner executes the pipeline: `python -m ... PIPELINE PARAMETERS_FILE`."""
 
 import json
 import os
@@ -11,7 +11,8 @@ from pathlib import Path
 from kfp import local
 from kfp.local import subprocess_task_handler
 
-from quantgate_pipelines.pipeline import make_pipeline
+from quantgate_pipelines.pipeline import PIPELINES
+from quantgate_pipelines.pods import Pods
 
 
 def _use_this_python(full_command: list[str], new_executable: str) -> list[str]:
@@ -27,16 +28,18 @@ def _stop_with_parent() -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-if __name__ == "__main__":
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
-    parameters = Path(sys.argv[1])
-    workspace = parameters.parent
+def init_local(workspace: Path) -> None:
     os.environ["TMPDIR"] = str(workspace)
     subprocess_task_handler.replace_python_executable = _use_this_python
     local.init(
         local.SubprocessRunner(use_venv=False),
         pipeline_root=str(workspace / "outputs"),
         workspace_root=str(workspace / "workspace"),
-        raise_on_error=False,
     )
-    make_pipeline()(**json.loads(parameters.read_bytes()))
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    parameters = Path(sys.argv[2])
+    init_local(parameters.parent)
+    PIPELINES[sys.argv[1]](Pods(local=True))(**json.loads(parameters.read_bytes()))

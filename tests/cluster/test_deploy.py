@@ -1,6 +1,7 @@
 """Every command here runs as an account that has only the rights in manifests/."""
 
 import html
+import os
 import re
 import signal
 import subprocess
@@ -19,6 +20,7 @@ from quantgate_pipelines import Client
 from quantgate_runtime import __version__, cpu
 from quantgate_runtime.errors import InputError, QuantgateError
 from support.commands import QUANTGATE, quantgate, quantgate_json, serving, wait_for
+from support.kubeflow import kubeflow
 from support.releases import release
 from support.servers import free_ports
 
@@ -224,6 +226,21 @@ def test_the_pipeline_deploys_what_it_released(team, tiny_model):
     arguments = ("run", tiny_model, "--name=model", "--recipes=onnx-int8", "--deploy", "--namespace", team.namespace)
     outcome = quantgate_json(*arguments)
     assert (outcome["reused"], outcome["deployed"]["changed"], team.served()) == (True, True, {outcome["digest"]})
+
+
+def test_with_a_host_kubeflow_deploys_and_rolls_back_for_a_caller_with_no_kubeconfig(team, tmp_path, monkeypatch):
+    with kubeflow(tmp_path) as host:
+        host.secrets = {"KUBECONFIG": os.environ["KUBECONFIG"]}
+        monkeypatch.setenv("KUBECONFIG", str(tmp_path / "none"))
+        client = Client(host=host.url, user="a notebook")
+        client.deploy("model", namespace=team.namespace, cpus=2)
+        second = team.release(1)
+        client.deploy("model", env=team.namespace)
+        assert client.rollback("model", team.namespace).digest == team.first
+
+    assert digests(team) == [team.first, second, team.first]
+    assert {each.by for each in client.history("model", team.namespace)} == {"a notebook"}
+    assert {run["service_account"] for run in host.runs.values()} == {"quantgate-pipeline"}
 
 
 def test_a_language_model_deploys_from_a_claim(team, cluster, tiny_decoder_run, monkeypatch):

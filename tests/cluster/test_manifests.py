@@ -39,6 +39,8 @@ def test_the_other_manifests_apply_strictly(cluster, tmp_path):
     assert "configmap" in cluster.plane.kubectl(
         "apply", "--validate=strict", "-f", MANIFESTS / "overlays/prefer-spot.yaml"
     )
+    resources = MANIFESTS.parent / "pipelines/compiled/quantgate-resources.yaml"
+    assert "pipelineversion" in cluster.plane.kubectl("create", "--validate=strict", "-n", namespace, "-f", resources)
     for storage in (MANIFESTS / "storage").iterdir():
         base, component = (str(path.relative_to(tmp_path, walk_up=True)) for path in (MANIFESTS / "namespace", storage))
         (tmp_path / "kustomization.yaml").write_text(yaml.safe_dump({"resources": [base], "components": [component]}))

@@ -22,9 +22,15 @@ PODS = {
 }
 
 
+def steps(names):
+    return {re.sub(r"-\d+$", "", name) for name in names}
+
+
 def test_the_generated_files_are_current_and_one_setting_names_the_registry(tmp_path):
     command = [sys.executable, "-m", "quantgate_pipelines.generate", tmp_path]
-    subprocess.run(command, env=os.environ | {"QUANTGATE_REGISTRY": "images.test/team"}, check=True)
+    # The comparison also shows that the token is written nowhere.
+    settings = {"QUANTGATE_REGISTRY": "images.test/team", "HF_TOKEN": "hf_made_up"}
+    subprocess.run(command, env=os.environ | settings, check=True)
 
     for path in GENERATED:
         committed = (ROOT / path).read_text()
@@ -34,7 +40,33 @@ def test_the_generated_files_are_current_and_one_setting_names_the_registry(tmp_
 
 def test_the_steps_that_depend_on_the_cpu_take_the_services_placement():
     placed = {name for name, pod in PODS.items() if "nodeAffinity" in pod and "tolerations" in pod}
-    assert placed == {"resolve", "candidate", "select"}
+    assert steps(placed) == {"resolve", "candidate", "select", "publish"}
+
+
+def test_no_step_is_cached_and_each_has_a_title_resources_and_retries_for_a_lost_pod():
+    dags = [each["dag"] for each in (PIPELINE["root"], *PIPELINE["components"].values()) if "dag" in each]
+    tasks = {name: task for dag in dags for name, task in dag["tasks"].items() if name in PODS}
+    assert tasks.keys() == PODS.keys()
+    for name, task in tasks.items():
+        resources = PIPELINE["deploymentSpec"]["executors"][f"exec-{name}"]["container"]["resources"]
+        assert not task["cachingOptions"].get("enableCache")
+        assert task["taskInfo"]["name"][0].isupper()
+        assert task["retryPolicy"]["policy"] == "POLICY_ON_ERROR"
+        assert resources["resourceCpuRequest"] and resources["resourceMemoryLimit"]
+        assert ("accelerator" in resources) == (name == "fine-tune")
+
+
+def test_tokens_come_only_from_optional_secrets_and_the_hubs_reaches_only_the_steps_that_download():
+    secrets = {name: {each["secretName"]: each for each in pod["secretAsEnv"]} for name, pod in PODS.items()}
+    assert steps(name for name in secrets if "quantgate-hub" in secrets[name]) == {"resolve", "download", "candidate"}
+    assert all("quantgate-store" in own and all(each["optional"] for each in own.values()) for own in secrets.values())
+    assert not any("env" in each["container"] for each in PIPELINE["deploymentSpec"]["executors"].values())
+
+
+def test_only_the_model_must_be_typed_and_every_parameter_is_described():
+    parameters = PIPELINE["root"]["inputDefinitions"]["parameters"]
+    assert [name for name, each in parameters.items() if not each.get("isOptional")] == ["model"]
+    assert all(each["description"] for each in parameters.values())
 
 
 def test_the_shell_scripts_and_the_workflow_pass_their_linters():

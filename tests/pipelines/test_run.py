@@ -93,7 +93,7 @@ def test_a_killed_run_leaves_the_live_release_and_nothing_else_and_the_next_run_
         assert server.http.get("/v1/models/model").json()["digest"] == tiny_run.outcome.digest
 
     client = Client(store)
-    outcome = client.run(retrained, name="model", recipes=["onnx-int8"])
+    outcome = client.run(retrained, name="model", recipes=["onnx-int8"], reindex=True)
 
     assert [release.digest for release in client.history("model")] == [tiny_run.outcome.digest, outcome.digest]
     assert abandoned.parent == cache_folder() / "work"

@@ -9,7 +9,10 @@ from quantgate_runtime import __version__
 from quantgate_runtime.errors import QuantgateError, exit_status
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (run.run, serve.serve, deploy.deploy, deploy.verify, deploy.rollback, history.history, doctor.doctor):
+for command in (
+    *(run.run, run.retrain, run.schedule, serve.serve),
+    *(deploy.deploy, deploy.verify, deploy.rollback, history.history, history.prune, doctor.doctor),
+):
     app.command()(command)
 
 

@@ -1,6 +1,7 @@
 """Options and output that the commands share."""
 
 import json
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -20,11 +21,20 @@ Namespace = Annotated[str, typer.Option(help="By default the environment's own, 
 Placement = Annotated[
     str | None, typer.Option(metavar="amx|prefer-amx", help="Whether AMX is required, as at first, or only preferred.")
 ]
+Host = Annotated[str, typer.Option(metavar="KFP_URL", help="Run it in this Kubeflow, not here.")]
+Profile = Annotated[str, typer.Option(metavar="NAMESPACE", help="Yours, in a multi-user Kubeflow.")]
+RunAs = Annotated[str, typer.Option(metavar="ACCOUNT", help="The service account of a run in Kubeflow.")]
+Reindex = Annotated[bool, typer.Option("--reindex", help="Go ahead even if stored vectors must be made again.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 
 def print_json(value: object) -> None:
     typer.echo(json.dumps(value, indent=2))
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        typer.echo(f"Warning: {warning}", err=True)
 
 
 def console(*, stderr: bool = False) -> Console:

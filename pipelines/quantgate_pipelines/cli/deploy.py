@@ -10,11 +10,16 @@ from quantgate_pipelines.cli.common import (
     AsJson,
     DeployedEnvironment,
     Environment,
+    Host,
     Name,
     Namespace,
     Placement,
+    Profile,
+    Reindex,
+    RunAs,
     StoreUri,
     print_json,
+    warn,
 )
 from quantgate_pipelines.events import exit_on_sigterm
 from quantgate_runtime.errors import InputError
@@ -59,6 +64,10 @@ def deploy(
     output: Output = None,
     timeout: Timeout = _TIMEOUT,
     move: Move = False,
+    reindex: Reindex = False,
+    host: Host = "",
+    profile: Profile = "",
+    run_as: RunAs = "",
     store: StoreUri = None,
     as_json: AsJson = False,
 ) -> None:
@@ -70,8 +79,9 @@ def deploy(
     from quantgate_components.deploy.settings import DeploySettings
     from quantgate_pipelines.client import Client
 
-    what = ("namespace", "env", "from_env", "digest", "image", "canary", *DeploySettings.model_fields)
-    client, options = Client(store), {key: given[key] for key in what}
+    what = ("namespace", "env", "from_env", "digest", "image", "canary", "reindex", *DeploySettings.model_fields)
+    client = Client(store, host=host, profile=profile, service_account=run_as)
+    options = {key: given[key] for key in what}
     if _only_yaml(dry_run, output):
         _show_yaml(client.render(name, output=output, **options), output, as_json)
     else:
@@ -104,18 +114,22 @@ def rollback(
     dry_run: DryRun = False,
     output: Output = None,
     timeout: Timeout = _TIMEOUT,
+    reindex: Reindex = False,
+    host: Host = "",
+    profile: Profile = "",
+    run_as: RunAs = "",
     store: StoreUri = None,
     as_json: AsJson = False,
 ) -> None:
     """Go back to an environment's earlier release, with the image and settings that it had."""
     from quantgate_pipelines.client import Client
 
-    client = Client(store)
+    client = Client(store, host=host, profile=profile, service_account=run_as)
     if _only_yaml(dry_run, output):
-        _show_yaml(client.render_rollback(name, env, to=to, output=output), output, as_json)
+        _show_yaml(client.render_rollback(name, env, to=to, reindex=reindex, output=output), output, as_json)
     else:
         exit_on_sigterm()
-        _show(client.rollback(name, env, to=to, timeout=timeout, on_progress=_say), as_json)
+        _show(client.rollback(name, env, to=to, reindex=reindex, timeout=timeout, on_progress=_say), as_json)
 
 
 def _only_yaml(dry_run: bool, output: Path | None) -> bool:
@@ -142,6 +156,7 @@ def _show_yaml(resources: Sequence[dict[str, Any]], output: Path | None, as_json
 
 
 def _show(outcome: DeployOutcome, as_json: bool) -> None:
+    warn(outcome.warnings)
     if as_json:
         print_json(outcome.model_dump())
         return

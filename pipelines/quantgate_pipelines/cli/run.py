@@ -1,36 +1,42 @@
-"""`quantgate run`."""
+"""`quantgate run`, `retrain` and `schedule`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from functools import partial
+from typing import Annotated, Any
 
 import typer
 
 from quantgate_pipelines.cli.common import (
     AsJson,
     DeployedEnvironment,
+    Host,
+    Name,
     Namespace,
     Placement,
+    Profile,
+    Reindex,
+    RunAs,
     StoreUri,
     console,
     print_json,
     table,
 )
+from quantgate_pipelines.cli.follow import follow
 from quantgate_runtime.errors import InputError
 
-if TYPE_CHECKING:
-    from quantgate_components.report.report import Report
-    from quantgate_components.store.publish import RunOutcome
-    from quantgate_pipelines.events import Event
-
-_EXIT = {"pass": 0, "error": 1, "fail": 3, "inconclusive": 3}
-_COLOURS = {"pass": "green", "error": "red", "fail": "red", "inconclusive": "yellow"}
+NewModel = Annotated[str, typer.Option(metavar="MODEL", help="Another source than the live release's.")]
+Revision = Annotated[str, typer.Option(help="A branch, tag or commit on the Hub.")]
+Data = Annotated[str, typer.Option(metavar="FILE", help="Texts or labelled rows to judge on.")]
+Calibration = Annotated[str, typer.Option(metavar="FILE", help="Texts to calibrate on.")]
+Adapter = Annotated[str, typer.Option(metavar="MODEL", help="A PEFT LoRA adapter to merge first.")]
+Train = Annotated[str, typer.Option(metavar="FILE", help="Pairs or labelled texts to fine-tune on first.")]
+Force = Annotated[bool, typer.Option("--force", help="Build even if nothing has changed.")]
+Deploy = Annotated[bool, typer.Option("--deploy", help="If it passes, roll it out on KServe.")]
 
 
 def run(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A Hugging Face id or URL, or a folder.")],
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A Hugging Face id or URL, a folder, or its URI.")],
     name: Annotated[str, typer.Option(help="The name to release under. By default, from MODEL.")] = "",
-    revision: Annotated[str, typer.Option(help="A branch, tag or commit on the Hub.")] = "",
+    revision: Revision = "",
     task: Annotated[str, typer.Option(help="The model's task, if it cannot be worked out.")] = "",
     recipes: Annotated[str, typer.Option(metavar="A,B", help="Recipes to try, if not all that suit.")] = "",
     gguf: Annotated[
@@ -43,44 +49,110 @@ def run(
     prompt: Annotated[
         list[str] | None, typer.Option(metavar="NAME=TEXT", help="A prompt that the model lacks. Repeatable.")
     ] = None,
-    data: Annotated[str, typer.Option(metavar="FILE", help="Texts to judge on, one on each line.")] = "",
-    calibration: Annotated[str, typer.Option(metavar="FILE", help="Texts to calibrate on.")] = "",
-    force: Annotated[bool, typer.Option("--force", help="Build even if nothing has changed.")] = False,
-    deploy: Annotated[bool, typer.Option("--deploy", help="If it passes, roll it out on KServe.")] = False,
+    data: Data = "",
+    calibration: Calibration = "",
+    adapter: Adapter = "",
+    train: Train = "",
+    epochs: Annotated[float | None, typer.Option(help="Of training, if not 2.")] = None,
+    batch_size: Annotated[int | None, typer.Option(help="Of training, if not 32.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="Of training, if not 0.00005.")] = None,
+    gpu: Annotated[bool, typer.Option("--gpu", help="Train on a GPU.")] = False,
+    force: Force = False,
+    reindex: Reindex = False,
+    deploy: Deploy = False,
     namespace: Namespace = "",
     env: DeployedEnvironment = "",
     placement: Placement = None,
+    host: Host = "",
+    profile: Profile = "",
+    run_as: RunAs = "",
+    step_memory_gib: Annotated[int, typer.Option(help="For each large step in Kubeflow, if not by the model.")] = 0,
     store: StoreUri = None,
     as_json: AsJson = False,
 ) -> None:
     """Quantize MODEL, and release the fastest candidate that still answers like it."""
+    client, options = _client(locals())
+    training = {key: options.pop(key) for key in ("epochs", "batch_size", "learning_rate")} | {
+        "gpus": options.pop("gpu") or None
+    }
+    options["training"] = {key: float(value) for key, value in training.items() if value is not None}
+    options |= {f"{key}s": _pairs(f"--{key}", options.pop(key)) for key in ("threshold", "prompt")}
+    follow(client, partial(client.run, **options), as_json=as_json)
+
+
+def retrain(
+    name: Name,
+    model: NewModel = "",
+    revision: Revision = "",
+    data: Data = "",
+    calibration: Calibration = "",
+    adapter: Adapter = "",
+    train: Train = "",
+    force: Force = False,
+    reindex: Reindex = False,
+    deploy: Deploy = False,
+    namespace: Namespace = "",
+    env: DeployedEnvironment = "",
+    placement: Placement = None,
+    host: Host = "",
+    profile: Profile = "",
+    run_as: RunAs = "",
+    store: StoreUri = None,
+    as_json: AsJson = False,
+) -> None:
+    """Repeat the live release's run, if its source or its data has changed.
+
+    Give `none` to drop a file or an adapter that it had.
+    """
+    client, options = _client(locals())
+    follow(client, partial(client.retrain, **options), as_json=as_json)
+
+
+def schedule(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The name that the model was released under.")] = "",
+    cron: Annotated[str, typer.Option(help="Five fields, such as '0 3 * * 1', in Kubeflow's time zone.")] = "",
+    listing: Annotated[bool, typer.Option("--list", help="Show the store's schedules.")] = False,
+    remove: Annotated[bool, typer.Option("--remove", help="Remove NAME's schedule.")] = False,
+    model: NewModel = "",
+    data: Data = "",
+    calibration: Calibration = "",
+    adapter: Adapter = "",
+    train: Train = "",
+    deploy: Deploy = False,
+    namespace: Namespace = "",
+    env: DeployedEnvironment = "",
+    placement: Placement = None,
+    webhook: Annotated[str, typer.Option(metavar="URL", help="Where to post each outcome.")] = "",
+    host: Host = "",
+    profile: Profile = "",
+    run_as: RunAs = "",
+    store: StoreUri = None,
+    as_json: AsJson = False,
+) -> None:
+    """Have Kubeflow retrain NAME on a schedule. Each call replaces the whole of its schedule."""
+    client, options = _client(locals())
+    if bool(cron) + options.pop("listing") + options.pop("remove") != 1 or not (name or listing):
+        raise InputError("Give NAME with --cron or with --remove, or give --list.")
+    if remove:
+        client.unschedule(name)
+    schedules = [client.schedule(**options)] if cron else client.schedules(name)
+    if as_json:
+        print_json(schedules[0].model_dump() if cron else [each.model_dump() for each in schedules])
+        return
+    rows = table("name", "cron", "deploys", "webhook", "")
+    for each in schedules:
+        flags = ("yes" if flag else "no" for flag in (each.deploys, each.webhook))
+        rows.add_row(each.name, each.cron.removeprefix("0 "), *flags, "" if each.enabled else "disabled")
+    console().print(rows if schedules else f"{name or 'The store'} has no schedule.")
+
+
+def _client(arguments: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The client, and the arguments that are left for its method."""
     from quantgate_pipelines.client import Client
 
-    client = Client(store)
-    with _progress() as show:
-        outcome = client.run(
-            model,
-            name=name,
-            revision=revision,
-            task=task,
-            recipes=recipes,
-            gguf=gguf or (),
-            quality=quality,
-            thresholds=_pairs("--threshold", threshold),
-            prompts=_pairs("--prompt", prompt),
-            data=data,
-            calibration=calibration,
-            force=force,
-            deploy=deploy,
-            namespace=namespace,
-            env=env,
-            placement=placement,
-            on_event=show,
-        )
-    _summarize(outcome, client.report(outcome.name, outcome.run), stderr=as_json)
-    if as_json:
-        print_json(outcome.model_dump())
-    raise typer.Exit(_EXIT[outcome.verdict])
+    options = {key: value for key, value in arguments.items() if key != "as_json"}
+    store, host, profile, account = (options.pop(key) for key in ("store", "host", "profile", "run_as"))
+    return Client(store, host=host, profile=profile, service_account=account), options
 
 
 def _pairs(option: str, values: list[str] | None) -> dict[str, str]:
@@ -88,48 +160,3 @@ def _pairs(option: str, values: list[str] | None) -> dict[str, str]:
         if "=" not in value[1:]:
             raise InputError(f"{option} got {value!r}: give a name, then =, then its value.")
     return {key: rest for key, _, rest in (value.partition("=") for value in values or ())}
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[Event], None]]:
-    from rich.text import Text
-
-    out = console(stderr=True)
-    with out.status("starting") as status:
-
-        def show(event: Event) -> None:
-            if event.state == "started":
-                status.update(Text(event.step))
-            elif event.state == "done" and event.text:
-                out.print(Text.assemble(f"{event.step:<22}", (f"{event.seconds:6.1f} s  ", "dim"), event.text))
-                status.update("")
-
-        yield show
-
-
-def _summarize(outcome: RunOutcome, report: Report, *, stderr: bool) -> None:
-    from rich.text import Text
-
-    from quantgate_components.report.report import figure
-
-    scores = [candidate.selection for candidate in report.candidates if candidate.selection]
-    metrics = [check.metric for check in scores[0].checks] if scores else []
-    rows = table("recipe", "result", *metrics, f"vs {report.conversion.precision}", "size")
-    for candidate in report.candidates:
-        checks = candidate.selection.checks if candidate.selection else []
-        rows.add_row(
-            Text(candidate.recipe, "bold" if candidate.recipe == report.recipe else ""),
-            Text(candidate.outcome, _COLOURS[candidate.outcome]),
-            *([Text(figure(check.value), _COLOURS[check.outcome]) for check in checks] or [Text()] * len(metrics)),
-            f"{candidate.speed.speedup:.2f}x" if candidate.speed else "",
-            f"{candidate.size / 1e6:,.0f} MB" if candidate.size else "",
-        )
-    out = console(stderr=stderr)
-    out.print("", rows, "", Text(outcome.reason, _COLOURS[outcome.verdict]), sep="\n")
-    if outcome.reused:
-        out.print("An earlier run had the same source, data and settings, so nothing was built. --force rebuilds.")
-    out.print(f"Report:   {outcome.report}", soft_wrap=True)
-    if outcome.artifact:
-        out.print(f"Artifact: {outcome.artifact}", soft_wrap=True)
-    if outcome.deployed:
-        out.print(f"Serving:  {outcome.deployed.url}", soft_wrap=True)

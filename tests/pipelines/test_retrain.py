@@ -67,7 +67,7 @@ def test_an_adapter_changes_the_served_vectors_as_it_changes_the_sources_and_sta
 ):
     source = SentenceTransformer(minilm.model, device="cpu")
     plain, before = source.encode(TEXTS), served(client)
-    tiny.save_adapter(source[0].model, tmp_path / "adapter", ["query", "value"], strength=0.05)
+    tiny.save_adapter(source[0].model, tmp_path / "adapter", ["query", "value"], strength=0.2)
     adapted = source.encode(TEXTS)
     request = {"name": "minilm", "store": client.store, "adapter": str(tmp_path / "adapter")}
 

@@ -53,7 +53,7 @@ class Kubeflow:
             namespace = request.query.get("namespace")
         else:
             namespace = request.body.get("namespace") if kind == "experiments" else self.profile
-        if namespace != self.profile:
+        if (namespace or None) != self.profile:
             return 403, {"message": f"not authorized in the namespace {namespace}"}
         value = self._do(request.method, kind, rest, request)
         self._validate(value, operation["responses"]["200"]["schema"])

@@ -11,6 +11,7 @@ from quantgate_runtime.errors import InputError, first_problem
 from quantgate_runtime.settings import Frozen
 
 type Quality = Literal["strict", "balanced"]
+type Objective = Literal["throughput", "latency", "memory"]
 
 
 class Training(Frozen):
@@ -31,6 +32,7 @@ class Request(Frozen):
     recipes: list[str] = []
     gguf: list[str] = []
     quality: Quality = "strict"
+    optimize: Objective = "throughput"
     thresholds: dict[str, FiniteFloat] = {}
     prompts: dict[str, str] = {}
     data: str = ""

@@ -15,13 +15,13 @@ from quantgate_components.hub.origins import canonical
 from quantgate_components.hub.ready_made import locate_gguf
 from quantgate_components.hub.snapshot import locate, name_for
 from quantgate_components.plan import PLAN, Plan
-from quantgate_components.quantize.recipes import READY_MADE, RECIPES
+from quantgate_components.quantize.recipes import READY_MADE, format_of
 from quantgate_components.request import Request
 from quantgate_components.retrain import newest_record, why_idle
 from quantgate_components.room import check_room
 from quantgate_components.store.records import RECORD, RunRecord
 from quantgate_components.store.store import LATEST, Store
-from quantgate_components.tasks.detect import TASKS, check_architecture, detect_task
+from quantgate_components.tasks.detect import check_architecture, detect_task
 from quantgate_components.tasks.task import Task
 from quantgate_runtime import __version__, cpu
 from quantgate_runtime.errors import InputError, QuantgateError
@@ -80,6 +80,7 @@ def resolve(request: Request, out: Path, *, on_cluster: bool = False) -> tuple[P
     else:
         check_architecture(snapshot)
         task.check(snapshot)
+        plan = _without_obstacles(plan, task)
         if adapter:
             check_adapter(adapter, snapshot)
         files.save(data.split, out, ROWS)
@@ -93,21 +94,28 @@ def resolve(request: Request, out: Path, *, on_cluster: bool = False) -> tuple[P
 
 def library_versions(plan: Plan) -> dict[str, str]:
     try:
-        return {"quantgate": __version__} | {
-            name: metadata.version(name) for name in _LIBRARIES[TASKS[plan.task].format]
-        }
+        libraries = sorted({library for name in plan.formats for library in _LIBRARIES[name]})
+        return {"quantgate": __version__} | {name: metadata.version(name) for name in libraries}
     except metadata.PackageNotFoundError as error:
         raise QuantgateError(f"{error.name} is not installed: in a checkout, run `make install`.") from None
 
 
 def _recipes(task: Task, request: Request, ready_made: list[str]) -> list[str]:
     recipes = [*(request.recipes or task.recipes), *ready_made]
+    suited = (*task.recipes, *task.other_recipes)
     for recipe in recipes:
-        if not recipe.startswith(task.format):
-            suited = ", ".join(name for name in RECIPES if name.startswith(task.format))
+        if ("gguf-q8_0" if recipe in ready_made else recipe) not in suited:
             asked = "--gguf" if recipe in ready_made else recipe
-            raise InputError(f"{asked} does not suit a model for {task.name}: choose from {suited}.")
+            raise InputError(f"{asked} does not suit a model for {task.name}: choose from {', '.join(suited)}.")
     return recipes
+
+
+def _without_obstacles(plan: Plan, task: Task) -> Plan:
+    left_out = {name: reason for name in plan.formats if (reason := task.obstacle(plan.snapshot, name))}
+    if not (recipes := [recipe for recipe in plan.recipes if format_of(recipe) not in left_out]):
+        remedy = "choose other recipes" if plan.request.recipes else "choose another model"
+        raise InputError(f"For {plan.source.model}, {', and '.join(left_out.values())}: {remedy}.")
+    return plan.model_copy(update={"recipes": recipes, "left_out": left_out})
 
 
 def _thresholds(task: Task, request: Request) -> dict[str, float]:
@@ -122,7 +130,7 @@ def _thresholds(task: Task, request: Request) -> dict[str, float]:
 
 def _keyed(plan: Plan, data: Data) -> Plan:
     """Defaults are left out of the inputs, so that an upgrade which changes one does not start a retrain."""
-    asked = plan.request.model_dump(include={"recipes", "quality", "thresholds", "prompts"})
+    asked = plan.request.model_dump(include={"recipes", "quality", "optimize", "thresholds", "prompts"})
     ready_made = [(file.source.revision, file.file) for file in plan.ready_made.values()]
     rows = [data.split.model_dump(), Rows(rows=data.labelled).model_dump()]
     inputs = _hash([plan.task, asked, plan.source.identity, ready_made, rows])

@@ -33,7 +33,7 @@ def check_room(plan: Plan, task: Task, work: Path) -> None:
     weights = stored / (4 if config.get("dtype", config.get("torch_dtype")) == "float32" else 2)
     candidates = [weights * recipe_named(name).bits / 8 for name in plan.recipes if name not in plan.ready_made]
     candidates += [file.size for file in plan.ready_made.values()]
-    converted = weights * (4 if task.format == "onnx" else 2)
+    converted = weights * sum(4 if name == "onnx" else 2 for name in plan.formats)
     # The winner is written once more, into the store.
     if (needed := stored + converted + sum(candidates) + max(candidates)) > (free := shutil.disk_usage(work).free):
         raise TooLargeError(

@@ -35,6 +35,7 @@ class Client(ReleaseClient):
         recipes: Sequence[str] = (),
         gguf: Sequence[PathLike] = (),
         quality: str = "strict",
+        optimize: str = "throughput",
         thresholds: Mapping[str, float | str] | None = None,
         prompts: Mapping[str, str] | None = None,
         data: PathLike = "",

@@ -20,6 +20,7 @@ def run_pipeline(pods: Pods) -> Any:
         recipes: str = "",
         gguf: list[str] = [],  # noqa: B006
         quality: str = "strict",
+        optimize: str = "throughput",
         thresholds: dict[str, float] = {},  # noqa: B006
         prompts: dict[str, str] = {},  # noqa: B006
         data: str = "",
@@ -49,6 +50,7 @@ def run_pipeline(pods: Pods) -> Any:
             recipes: Recipes to try, separated by commas. By default, all that suit the task.
             gguf: Ready-made GGUF files to gate beside them, each as REPO:FILE or a URI.
             quality: strict or balanced.
+            optimize: What the winner is best at: throughput, latency or memory.
             thresholds: Overrides for single thresholds, such as {"mean_cosine": 0.998}.
             prompts: Prompts that the model needs and does not declare, such as {"query": "query: "}.
             data: The URI of a file of texts or labelled rows to judge on. By default, the built-in probes.

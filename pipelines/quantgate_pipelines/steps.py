@@ -21,6 +21,7 @@ def prepare(
     recipes: str = "",
     gguf: list[str] = [],  # noqa: B006
     quality: str = "strict",
+    optimize: str = "throughput",
     thresholds: dict[str, float] = {},  # noqa: B006
     prompts: dict[str, str] = {},  # noqa: B006
     data: str = "",
@@ -142,9 +143,10 @@ def convert(plan: Input[Artifact], source: Input[Model], answers: Input[Artifact
     from quantgate_pipelines.journal import Journal
 
     with step("convert", Journal.of(plan.path)) as summary:
-        conversion = convert(Path(plan.path), Path(source.path), Path(answers.path), Path(converted.path))
-        verb = "matches" if conversion.outcome == "pass" else "differs from"
-        summary.text = f"{conversion.precision} {conversion.settings.format.upper()} {verb} the source"
+        summary.text = ", ".join(
+            f"{each.precision} {each.settings.format.upper()} {'matches' if each.outcome == 'pass' else 'differs'}"
+            for each in convert(Path(plan.path), Path(source.path), Path(answers.path), Path(converted.path))
+        )
 
 
 @component

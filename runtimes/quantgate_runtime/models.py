@@ -23,10 +23,15 @@ def load(folder: Path, settings: ModelSettings, tuning: Tuning, limits: Limits) 
 
         return Embedder(folder, settings.task, settings.shares_batches, tuning, limits)
     from quantgate_runtime.generation.generator import Generator
-    from quantgate_runtime.generation.llama.backend import LlamaBackend
     from quantgate_runtime.generation.vocabulary import Vocabulary
 
     vocabulary = Vocabulary.load(folder, settings.task)
+    if settings.format == "onnx":
+        from quantgate_runtime.generation.onnx.backend import OnnxBackend
+
+        return Generator(OnnxBackend(folder, settings.task.context, limits), vocabulary, settings.task, tuning, limits)
+    from quantgate_runtime.generation.llama.backend import LlamaBackend
+
     backend = LlamaBackend(folder / GGUF, settings.task.context, tuning, limits)
     return Generator(backend, vocabulary, settings.task, tuning, limits)
 

@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 GGUF = "model.gguf"
 
+type FormatName = Literal["onnx", "gguf"]
+
 type Tuning = dict[str, int]
 """Engine settings that change speed, and an answer only by rounding."""
 
@@ -57,7 +59,7 @@ class GenerationSettings(Frozen):
 
 
 class ModelSettings(Frozen):
-    format: Literal["onnx", "gguf"]
+    format: FormatName
     task: Annotated[EmbeddingSettings | GenerationSettings, Field(discriminator="name")]
     shares_batches: bool = True
     """False for a graph whose answers depend on the batch. It gets one text per run."""

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from quantgate_components.data.sources import probes
-from quantgate_components.gate.results import Speed
+from quantgate_components.gate import bounds
+from quantgate_components.gate.results import Candidate, Score, Speed
 from quantgate_components.gate.select import rank
 from support.stages import Stages
 
@@ -13,7 +14,7 @@ from support.stages import Stages
 def stages(tiny_model, tiny_run, tmp_path):
     """A run whose reference and conversion are done, and may be tampered with."""
     fresh = Stages(tmp_path, tiny_model, recipes="onnx-int8,onnx-int8-rotated")
-    for name in ("source", "reference", "converted"):
+    for name in ("source", "reference", "conversions"):
         getattr(tiny_run, name).copy(getattr(fresh, name))
     return fresh
 
@@ -25,10 +26,15 @@ def disturb(stages, half):
 
 
 def test_the_fastest_wins_and_a_near_tie_goes_to_the_more_accurate():
-    def order(**speedups):
-        speeds = {name: Speed(inputs_per_second=1, speedup=value, tuning={}) for name, value in speedups.items()}
-        return rank(speeds, {"rough": 0.996, "fine": 0.999})
+    def candidate(recipe, cosine, size, speedup):
+        score = Score(checks=[bounds.exact("mean_cosine", "Cosine", cosine, 0.99, 1)], worst=[])
+        speed = Speed(inputs_per_second=1, speedup=speedup, tuning={})
+        return Candidate(recipe=recipe, outcome="pass", size=size, selection=score, speed=speed)
 
+    def order(rough, fine, objective="throughput"):
+        return rank([candidate("rough", 0.996, 50, rough), candidate("fine", 0.999, 100, fine)], objective)
+
+    assert order(rough=1, fine=2.0, objective="memory") == ["rough", "fine"]
     assert order(rough=2.2, fine=2.0) == ["rough", "fine"]
     assert order(rough=2.04, fine=2.0) == ["fine", "rough"]
 

@@ -14,7 +14,7 @@ def hashed(tokens):
 
 
 class FakeBackend:
-    kernels = "none"
+    kernels, row_cost = "none", 0.1
 
     def __init__(self, predict=hashed, width=100, *, slots=4, context=4096, capacity=None, recurrent=False):
         self.room = Room(slots, context, capacity or slots * context)

@@ -21,11 +21,12 @@ from quantgate_runtime.limits import Limits
 class Stages:
     def __init__(self, work, model, **request):
         self.work = work
-        self.planned, self.source, self.reference, self.converted, self.selected = (
+        self.planned, self.source, self.reference, self.conversions, self.selected = (
             work / name for name in ("plan", "source", "reference", "converted", "selected")
         )
         fields = {"store": str(work / "store"), "name": "model", "recipes": "onnx-int8"} | request
         self.plan, self.known = resolve(Request.parse(model=str(model), **fields), self.planned)
+        self.converted = self.conversions / self.plan.formats[0]
 
     def write_reference(self):
         download(self.plan, self.source)
@@ -34,19 +35,19 @@ class Stages:
     def convert(self):
         if not self.reference.exists():
             self.write_reference()
-        return convert(self.planned, self.source, self.reference, self.converted)
+        return convert(self.planned, self.source, self.reference, self.conversions)[0]
 
     def candidate(self, recipe="onnx-int8"):
         if not self.converted.exists():
             self.convert()
-        return build_candidate(recipe, self.planned, self.reference, self.converted, self.work / recipe)
+        return build_candidate(recipe, self.planned, self.reference, self.conversions, self.work / recipe)
 
     def select(self):
         built = [self.work / recipe for recipe in self.plan.recipes]
         for folder in built:
             if not folder.exists():
                 self.candidate(folder.name)
-        return select(self.planned, self.reference, self.converted, built, self.selected)
+        return select(self.planned, self.reference, self.conversions, built, self.selected)
 
     def publish(self):
         if not self.selected.exists():

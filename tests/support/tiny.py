@@ -115,10 +115,26 @@ DECODERS = {
     "longrope": ("phi3", {"original_max_position_embeddings": 1024, "rope_parameters": _LONGROPE}),
     "multimodal": ("gemma3_text", _WINDOWED),
 }
+_ROPE = {"rope_theta": 1e4, "factor": 4.0, "original_max_position_embeddings": 512}
+_LLAMA3 = _ROPE | {"rope_type": "llama3", "low_freq_factor": 1.0, "high_freq_factor": 4.0}
+_SOME_WINDOWED = {"use_sliding_window": True, "sliding_window": 24, "max_window_layers": 1}
+ONNX_DECODERS = {
+    "llama 3": ("llama", {"rope_parameters": _LLAMA3, "tie_word_embeddings": True}),
+    "llama with biases": (
+        "llama",
+        {"attention_bias": True, "mlp_bias": True, "rope_parameters": {"rope_type": "linear", "factor": 4.0}},
+    ),
+    "mistral": ("mistral", {"sliding_window": 24}),
+    "qwen2": ("qwen2", _SOME_WINDOWED | {"rope_parameters": _ROPE | {"rope_type": "yarn"}}),
+    "qwen3": ("qwen3", {"head_dim": 32, "tie_word_embeddings": True}),
+    "smollm3": ("smollm3", {"no_rope_layer_interval": 2}),
+    "phi3": ("phi3", DECODERS["longrope"][1] | {"sliding_window": 24}),
+    "phi4 mini": ("phi3", {"hidden_size": 128, "head_dim": 32, "partial_rotary_factor": 0.5}),
+}
 
 
 def save_decoder(folder, architecture="llama", *, seed=0, template=CHAT_TEMPLATE, dtype=torch.bfloat16, **own):
-    kind, settings = DECODERS[architecture]
+    kind, settings = (DECODERS | ONNX_DECODERS)[architecture]
     torch.manual_seed(seed)
     sizes = {
         "hidden_size": WIDTH,
@@ -135,6 +151,10 @@ def save_decoder(folder, architecture="llama", *, seed=0, template=CHAT_TEMPLATE
         model = transformers.AutoModelForImageTextToText.from_config(config)
     else:
         model = transformers.AutoModelForCausalLM.from_config(config)
+    if architecture in ONNX_DECODERS:
+        # Norms start as ones and biases as zeros, which would hide their absence.
+        for weight in (weight for weight in model.parameters() if weight.ndim == 1):
+            weight.data += 0.2 * torch.randn_like(weight)
     model.to(dtype).save_pretrained(folder)
     transformers.PreTrainedTokenizerFast(
         tokenizer_object=trained_tokenizer(),

@@ -6,12 +6,13 @@ import signal
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from quantgate_components import files
 from quantgate_components.gate.results import CANDIDATE, CONVERSION, MODEL, Candidate, Conversion
 from quantgate_components.plan import PLAN, Plan
-from quantgate_components.quantize.recipes import recipe_named
+from quantgate_components.quantize.recipes import format_of, recipe_named
 from quantgate_runtime.errors import QuantgateError
 from quantgate_runtime.settings import GGUF
 
@@ -20,7 +21,7 @@ _BRIEF_TIMING = 0.3
 
 def build_candidate(recipe: str, planned: Path, reference: Path, converted: Path, out: Path) -> Candidate:
     """Work in a child process, so that a crash is this candidate's result and not the run's."""
-    if files.load(Conversion, converted, CONVERSION).outcome != "pass":
+    if files.load(Conversion, converted / format_of(recipe), CONVERSION).outcome != "pass":
         problem = "It was not built, because the unquantized conversion differs from the source."
         candidate = Candidate(recipe=recipe, outcome="fail", problem=problem)
     else:
@@ -48,17 +49,19 @@ def _cause(child: subprocess.CompletedProcess[str]) -> str:
 async def _build(name: str, planned: Path, reference: Path, converted: Path, out: Path) -> Candidate:
     from quantgate_components.gate import bounds
     from quantgate_components.gate.timing import Contender, Shelf, time_against
-    from quantgate_components.quantize.formats import FORMATS
+    from quantgate_components.quantize.convert import load_conversions
+    from quantgate_components.quantize.formats import format_for
     from quantgate_components.tasks.detect import TASKS
     from quantgate_runtime.artifact import describe_files, fingerprint
     from quantgate_runtime.encoder.tokenizer import TOKENIZER
 
     plan, recipe, folder = files.load(Plan, planned, PLAN), recipe_named(name), out / MODEL
-    original = files.load(Conversion, converted, CONVERSION).settings
-    settings = original.model_copy(update={"shares_batches": recipe.shares_batches})
-    files.share(converted / MODEL / TOKENIZER, folder / TOKENIZER)
+    own = converted / format_of(name)
+    unquantized = files.load(Conversion, own, CONVERSION).settings
+    settings = unquantized.model_copy(update={"shares_batches": recipe.shares_batches})
+    files.share(own / MODEL / TOKENIZER, folder / TOKENIZER)
     if recipe.quantize:
-        recipe.quantize(converted, folder)
+        recipe.quantize(own, folder)
     else:
         plan.ready_made[name].fetch(folder / GGUF)
     described = describe_files(folder)
@@ -76,14 +79,15 @@ async def _build(name: str, planned: Path, reference: Path, converted: Path, out
         except QuantgateError as error:
             known_as = plan.ready_made[name].label if name in plan.ready_made else name
             return candidate.model_copy(update={"problem": str(error).replace(str(folder / GGUF), known_as)})
-        weights = FORMATS[settings.format].describe(folder)
+        weights = format_for(settings).describe(folder)
         found = {"tensor_types": weights.types, "amx_share": weights.amx_share, "selection": score}
         candidate = candidate.model_copy(update=found | {"outcome": bounds.overall(score.checks)})
         if candidate.outcome == "pass":
             return candidate
         # Its weights go no further, so this is the only chance to place it on the report's plot.
-        baseline = Contender(converted / MODEL, original, {})
-        _, [speed] = await time_against(baseline, [Contender(folder, settings, {})], shelf, judge, _BRIEF_TIMING)
+        baseline = Contender.unquantized(converted, load_conversions(plan, converted)[0])
+        work = partial(judge.workload, alone=plan.request.optimize == "latency")
+        _, [speed] = await time_against(baseline, [Contender(folder, settings, {})], shelf, work, _BRIEF_TIMING)
         return candidate.model_copy(update={"speed": speed})
 
 

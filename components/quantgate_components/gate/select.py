@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from quantgate_components import files
@@ -12,12 +13,14 @@ from quantgate_components.capacity.measure import measure
 from quantgate_components.data.rows import LABELLED
 from quantgate_components.gate import bounds
 from quantgate_components.gate.mixing import write_sample
-from quantgate_components.gate.results import CANDIDATE, CONVERSION, MODEL, Candidate, Conversion, Speed
-from quantgate_components.gate.timing import NEAR_TIE, Contender, Shelf, time_against
+from quantgate_components.gate.results import CANDIDATE, MODEL, Candidate, Speed
+from quantgate_components.gate.timing import NEAR_TIE, Contender, Shelf, Work, time_against
 from quantgate_components.plan import PLAN, Plan
-from quantgate_components.quantize.formats import FORMATS
+from quantgate_components.quantize.convert import load_conversions
+from quantgate_components.quantize.formats import format_for
 from quantgate_components.report.page import write_report
 from quantgate_components.report.report import ARTIFACT, SAMPLE, Machine, Report, accuracy, conclude
+from quantgate_components.request import Objective
 from quantgate_components.resolve import library_versions
 from quantgate_components.tasks.detect import TASKS
 from quantgate_components.tasks.task import Judge
@@ -31,7 +34,8 @@ _TIMING_SECONDS = 6
 
 def select(planned: Path, reference: Path, converted: Path, built: Sequence[Path], out: Path) -> Report:
     """Write the report to `out`, and the artifact too if a candidate passes."""
-    plan, conversion = files.load(Plan, planned, PLAN), files.load(Conversion, converted, CONVERSION)
+    plan = files.load(Plan, planned, PLAN)
+    conversions, objective = load_conversions(plan, converted), plan.request.optimize
     loaded = [files.load(Candidate, folder, CANDIDATE) for folder in built]
     folders = {candidate.recipe: folder / MODEL for candidate, folder in zip(loaded, built, strict=True)}
     candidates = {candidate.recipe: candidate for candidate in loaded}
@@ -44,11 +48,12 @@ def select(planned: Path, reference: Path, converted: Path, built: Sequence[Path
     }
     with closing(Shelf(judge)) as shelf, asyncio.Runner() as runner:
         if passing:
-            original = Contender(converted / MODEL, conversion.settings, {})
-            baseline, speeds = runner.run(_time(original, passing, shelf, judge))
+            original = Contender.unquantized(converted, conversions[0])
+            work = partial(judge.workload, alone=objective == "latency")
+            baseline, speeds = runner.run(_time(original, passing, shelf, work))
             for name, speed in speeds.items():
                 candidates[name] = candidates[name].model_copy(update={"speed": speed})
-            for name in rank(speeds, {name: accuracy(candidates[name]) for name in speeds}):
+            for name in rank([candidates[name] for name in speeds], objective):
                 model = shelf.get(folders[name], passing[name].settings, speeds[name].tuning)
                 candidates[name] = runner.run(_confirm(candidates[name], model, judge, plan))
                 if candidates[name].outcome == "pass":
@@ -58,7 +63,7 @@ def select(planned: Path, reference: Path, converted: Path, built: Sequence[Path
                         runner.run(write_sample(model, out / SAMPLE))
                     break
     ordered = [candidates[name] for name in plan.recipes]
-    verdict, reason = conclude(conversion, ordered, winner, plan.request.quality)
+    verdict, reason = conclude(conversions[0], ordered, winner, plan.request)
     report = Report(
         verdict=verdict,
         reason=reason,
@@ -66,7 +71,7 @@ def select(planned: Path, reference: Path, converted: Path, built: Sequence[Path
         digest=digest,
         sizing=measure(out / ARTIFACT, reference) if winner else None,
         plan=plan,
-        conversion=conversion,
+        conversions=conversions,
         baseline=baseline,
         candidates=ordered,
         machine=Machine(cpu=cpu.model_name(), kernels=cpu.kernel_class(), cores=cpu.usable_cores()),
@@ -78,27 +83,31 @@ def select(planned: Path, reference: Path, converted: Path, built: Sequence[Path
     return report
 
 
-def rank(speeds: Mapping[str, Speed], accuracies: Mapping[str, float]) -> list[str]:
-    """Fastest first, except that a near-tie goes to the more accurate."""
-    left, order = dict(speeds), []
+def rank(candidates: Sequence[Candidate], objective: Objective) -> list[str]:
+    """Fastest or smallest first, except that a near-tie goes to the more accurate."""
+
+    def merit(candidate: Candidate) -> float:
+        assert candidate.size and candidate.speed
+        return 1 / candidate.size if objective == "memory" else candidate.speed.speedup
+
+    left, order = list(candidates), []
     while left:
-        fastest = max(speed.speedup for speed in left.values())
-        tied = [name for name, speed in left.items() if speed.speedup >= NEAR_TIE * fastest]
-        order.append(max(tied, key=accuracies.__getitem__))
-        del left[order[-1]]
+        tied = [candidate for candidate in left if merit(candidate) >= NEAR_TIE * max(map(merit, left))]
+        left.remove(best := max(tied, key=accuracy))
+        order.append(best.recipe)
     return order
 
 
 async def _time(
-    original: Contender, passing: Mapping[str, Contender], shelf: Shelf, judge: Judge
+    original: Contender, passing: Mapping[str, Contender], shelf: Shelf, work: Work
 ) -> tuple[Speed, dict[str, Speed]]:
     """Return the baseline's speed, and each candidate's with its best tuning."""
     entries = [
         (name, replace(contender, tuning=tuning))
         for name, contender in passing.items()
-        for tuning in (FORMATS[contender.settings.format].tunings if contender.settings.shares_batches else [{}])
+        for tuning in (format_for(contender.settings).tunings if contender.settings.shares_batches else [{}])
     ]
-    baseline, speeds = await time_against(original, [entry for _, entry in entries], shelf, judge, _TIMING_SECONDS)
+    baseline, speeds = await time_against(original, [entry for _, entry in entries], shelf, work, _TIMING_SECONDS)
     best = {}
     for name in passing:
         own = [speed for (owner, _), speed in zip(entries, speeds, strict=True) if owner == name]

@@ -2,11 +2,12 @@
 
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
-from quantgate_components.gate.results import Speed
+from quantgate_components.gate.results import MODEL, Conversion, Speed
 from quantgate_components.tasks.task import Judge
 from quantgate_runtime import models
 from quantgate_runtime.settings import ModelSettings, Tuning
@@ -14,6 +15,8 @@ from quantgate_runtime.settings import ModelSettings, Tuning
 # Timings closer than this are noise.
 NEAR_TIE = 0.97
 _MAX_ROUNDS = 9
+
+type Work = Callable[[models.Model], Awaitable[int]]
 
 
 class Shelf:
@@ -44,9 +47,13 @@ class Contender:
     settings: ModelSettings
     tuning: Tuning
 
+    @classmethod
+    def unquantized(cls, converted: Path, conversion: Conversion) -> Self:
+        return cls(converted / conversion.settings.format / MODEL, conversion.settings, {})
+
 
 async def time_against(
-    baseline: Contender, contenders: Sequence[Contender], shelf: Shelf, judge: Judge, seconds: float
+    baseline: Contender, contenders: Sequence[Contender], shelf: Shelf, work: Work, seconds: float
 ) -> tuple[Speed, list[Speed]]:
     """Run rounds for about `seconds`, and three if they fit in twenty times that.
 
@@ -63,7 +70,7 @@ async def time_against(
         for entry, own in list(zip(entries, rates, strict=True))[:: -1 if turn % 2 else 1]:
             model = shelf.get(entry.folder, entry.settings, entry.tuning)
             began = time.perf_counter()
-            inputs = await judge.workload(model)
+            inputs = await work(model)
             own.append(inputs / (time.perf_counter() - began))
     speeds = []
     for entry, own in zip(entries, rates, strict=True):

@@ -8,21 +8,33 @@ from quantgate_components import files
 from quantgate_components.gate import bounds
 from quantgate_components.gate.results import CONVERSION, MODEL, Conversion
 from quantgate_components.plan import PLAN, Plan
-from quantgate_components.quantize.formats import FORMATS
+from quantgate_components.quantize.formats import format_for
 from quantgate_components.tasks.detect import TASKS
+from quantgate_components.tasks.task import Judge
 from quantgate_runtime import models
 from quantgate_runtime.encoder.tokenizer import TOKENIZER
 from quantgate_runtime.settings import ModelSettings
 
 
-def convert(planned: Path, source: Path, reference: Path, out: Path) -> Conversion:
-    plan, folder = files.load(Plan, planned, PLAN), out / MODEL
-    task = TASKS[plan.task]
-    kind = FORMATS[task.format]
-    files.share(reference / TOKENIZER, folder / TOKENIZER)
+def convert(planned: Path, source: Path, reference: Path, out: Path) -> list[Conversion]:
+    """Each format gets a folder of its own."""
+    plan = files.load(Plan, planned, PLAN)
+    judge = TASKS[plan.task].open_judge(reference)
+    for name in plan.formats:
+        files.share(reference / TOKENIZER, out / name / MODEL / TOKENIZER)
+        _convert(plan, judge, ModelSettings(format=name, task=judge.settings), source, out / name)
+    return load_conversions(plan, out)
+
+
+def load_conversions(plan: Plan, converted: Path) -> list[Conversion]:
+    """The first is the baseline for every speed."""
+    conversions = [files.load(Conversion, converted / name, CONVERSION) for name in plan.formats]
+    return sorted(conversions, key=lambda conversion: conversion.outcome != "pass")
+
+
+def _convert(plan: Plan, judge: Judge, settings: ModelSettings, source: Path, out: Path) -> None:
+    kind, folder = format_for(settings), out / MODEL
     kind.export(plan, source, folder)
-    judge = task.open_judge(reference)
-    settings = ModelSettings(format=kind.name, task=judge.settings)
     with closing(models.load(folder, settings, {}, judge.limits)) as model:
         checks = asyncio.run(judge.check_conversion(model))
         rows = judge.calibration_rows(model)
@@ -37,4 +49,3 @@ def convert(planned: Path, source: Path, reference: Path, out: Path) -> Conversi
     if conversion.outcome == "pass":
         kind.calibrate(plan, out, rows)
     files.save(conversion, out, CONVERSION)
-    return conversion

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from quantgate_runtime.settings import FormatName
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -19,9 +21,9 @@ class Recipe:
 
 
 def _own(converted: Path, out: Path, *, rotate: bool) -> None:
-    from quantgate_components.quantize.onnx import int8, schemes
+    from quantgate_components.quantize.onnx import int8
 
-    int8.quantize(converted, out, schemes.rotated if rotate else schemes.lean)
+    int8.quantize(converted, out, rotate=rotate)
 
 
 def _stock(converted: Path, out: Path, *, per_channel: bool) -> None:
@@ -56,7 +58,7 @@ _GGUF_BITS = {
 
 RECIPES = {
     "onnx-int8": Recipe(
-        "Smoothed, with fixed scales after norms and attention, and one for each token elsewhere",
+        "Smoothed, with the cheapest scaling that suits each activation. A language model's are all rotated",
         partial(_own, rotate=False),
     ),
     "onnx-int8-rotated": Recipe("Smoothed and rotated, with one scale for each token", partial(_own, rotate=True)),
@@ -80,3 +82,7 @@ _AS_GIVEN = Recipe("A ready-made file, served with the source's tokenizer and te
 
 def recipe_named(name: str) -> Recipe:
     return _AS_GIVEN if name.startswith(READY_MADE) else RECIPES[name]
+
+
+def format_of(recipe: str) -> FormatName:
+    return "onnx" if recipe.startswith("onnx") else "gguf"

@@ -6,6 +6,7 @@ from datetime import datetime
 from quantgate_components.capacity.sizing import Sizing
 from quantgate_components.gate.results import Candidate, Comparison, Conversion, Result, Speed
 from quantgate_components.plan import Plan
+from quantgate_components.request import Request
 from quantgate_runtime.artifact import Check
 from quantgate_runtime.settings import Frozen
 
@@ -13,6 +14,13 @@ REPORT_JSON, REPORT_HTML = "report.json", "report.html"
 SAMPLE = "sample.npz"
 ARTIFACT = "artifact"
 """The subfolder of the select step's output that holds the winner."""
+
+
+_BEST = {
+    "throughput": "fastest candidate",
+    "latency": "quickest candidate for one client",
+    "memory": "smallest candidate",
+}
 
 
 class Machine(Frozen):
@@ -28,13 +36,18 @@ class Report(Frozen):
     digest: str | None
     sizing: Sizing | None = None
     plan: Plan
-    conversion: Conversion
+    conversions: list[Conversion]
     baseline: Speed | None
     candidates: list[Candidate]
     machine: Machine
     libraries: dict[str, str]
     finished: datetime
     comparison: Comparison | None = None
+
+    @property
+    def conversion(self) -> Conversion:
+        """The baseline for every speed."""
+        return self.conversions[0]
 
     @property
     def winner(self) -> Candidate | None:
@@ -54,8 +67,9 @@ class Report(Frozen):
 
 
 def conclude(
-    conversion: Conversion, candidates: Sequence[Candidate], winner: str | None, quality: str
+    conversion: Conversion, candidates: Sequence[Candidate], winner: str | None, request: Request
 ) -> tuple[Result, str]:
+    quality = request.quality
     if conversion.outcome != "pass":
         problem = _shortfall(next(check for check in conversion.checks if check.outcome != "pass"))
         return "fail", f"The conversion differs from the source before any quantization: {problem}."
@@ -63,7 +77,7 @@ def conclude(
         if candidate.recipe == winner and candidate.speed and candidate.confirmation:
             headline = candidate.confirmation.checks[0]
             return "pass", (
-                f"{winner} is the fastest candidate that passes the {quality} gate: it runs at "
+                f"{winner} is the {_BEST[request.optimize]} that passes the {quality} gate: it runs at "
                 f"{candidate.speed.speedup:.1f} times the speed of {conversion.precision}, and its "
                 f"{_lower(headline.label)} is {figure(headline.value)}."
             )

@@ -56,7 +56,8 @@ def publish_known(planned: Path) -> RunOutcome:
     if not record.digest or record.inputs != plan.inputs or _still_stands(record, plan, _champion(store, plan)):
         return _conclude(store, plan, record, reused=True)
     earlier = store.report(record.run)
-    verdict, reason = conclude(earlier.conversion, earlier.candidates, earlier.recipe, plan.request.quality)
+    verdict, reason = conclude(earlier.conversion, earlier.candidates, earlier.recipe, plan.request)
+    plan = plan.model_copy(update={"recipes": earlier.plan.recipes, "left_out": earlier.plan.left_out})
     fresh = {"plan": plan, "verdict": verdict, "reason": reason, "comparison": None, "finished": datetime.now(UTC)}
     with store.holding(record.digest):
         store.check_artifact(record.digest)

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from quantgate_components.data.rows import Half, Row, Split
 from quantgate_components.gate.results import Score
@@ -12,7 +12,7 @@ from quantgate_components.plan import Plan
 from quantgate_components.request import Quality
 from quantgate_runtime.artifact import Check, KnownAnswer
 from quantgate_runtime.limits import Limits
-from quantgate_runtime.settings import EmbeddingSettings, GenerationSettings
+from quantgate_runtime.settings import EmbeddingSettings, FormatName, GenerationSettings
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Judge[Model = Any](Protocol):
 
     async def score(self, model: Model, half: Half, thresholds: Mapping[str, float]) -> Score: ...
 
-    async def workload(self, model: Model) -> int:
-        """Run a fixed piece of typical work, and return its size in the task's unit."""
+    async def workload(self, model: Model, *, alone: bool) -> int:
+        """Run a fixed piece of typical work, as one client or as many, and return its size in the task's unit."""
 
     async def request(self, model: Model, number: int) -> None:
         """Answer one typical request. Each number gives another."""
@@ -64,15 +64,18 @@ class Judge[Model = Any](Protocol):
 @dataclass(frozen=True)
 class Task:
     name: str
-    format: Literal["onnx", "gguf"]
     recipes: tuple[str, ...]
+    """Tried by default."""
+    other_recipes: tuple[str, ...]
     thresholds: Mapping[Quality, dict[str, float]]
     unit: str
     """What a speed counts."""
     memory_factor: float
     """The least memory that a run needs, over the size of the stored weights."""
     check: Callable[[Snapshot], None]
-    """Refuse what cannot be converted, from the model's small files alone."""
+    """Refuse what cannot be served, from the model's small files alone."""
+    obstacle: Callable[[Snapshot, FormatName], str]
+    """Why it cannot be converted to one format, if it cannot."""
     write_reference: Callable[[Path, Plan, Split, Path], int]
     """Write all that a `Judge` needs from the source, computing in FP32. Return the number of rows."""
     open_judge: Callable[[Path], Judge]

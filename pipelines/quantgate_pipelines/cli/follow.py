@@ -72,6 +72,8 @@ def _summarize(outcome: RunOutcome, report: Report, *, stderr: bool) -> None:
     out.print(*(() if idle else ("", rows)), "", Text(outcome.reason, _COLOURS[outcome.verdict]), sep="\n")
     if not idle and report.comparison and (score := report.comparison.labelled):
         out.print(f"{score.name} on your labels is {score.new:.3f}, against the live release's {score.live:.3f}.")
+    for name, reason in () if idle else report.plan.left_out.items():
+        out.print(f"There is no {name.upper()} candidate: {reason}.")
     if outcome.reused and not idle:
         out.print("An earlier run had the same source, data and settings, so nothing was built. --force rebuilds.")
     out.print(f"Report:   {outcome.report}", soft_wrap=True)

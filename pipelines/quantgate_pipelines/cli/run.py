@@ -43,6 +43,9 @@ def run(
         list[str] | None, typer.Option(metavar="REPO:FILE|PATH", help="A ready-made GGUF to gate too. Repeatable.")
     ] = None,
     quality: Annotated[str, typer.Option(metavar="strict|balanced", help="How close it must stay.")] = "strict",
+    optimize: Annotated[
+        str, typer.Option(metavar="throughput|latency|memory", help="What the winner is best at.")
+    ] = "throughput",
     threshold: Annotated[
         list[str] | None, typer.Option(metavar="METRIC=VALUE", help="Override one threshold. Repeatable.")
     ] = None,

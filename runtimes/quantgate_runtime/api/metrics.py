@@ -22,6 +22,8 @@ _TOTALS = {
     "prefix_hit_tokens": "Prompt tokens that came from the cache.",
     "generated_tokens": "Tokens that have been generated.",
     "preemptions": "Answers that were set back for lack of cache.",
+    "guessed_tokens": "Tokens that were guessed from earlier text, and run ahead.",
+    "guess_hit_tokens": "Those of them that were right.",
 }
 _GAUGES = {
     "inputs_in_flight": "Inputs that are queued or running.",

@@ -15,11 +15,12 @@ GRAPH = "model.onnx"
 type Floats = NDArray[np.float32]
 
 
-def open_graph(path: Path, threads: int) -> onnxruntime.InferenceSession:
+def open_graph(path: Path, threads: int, *, prepack: bool = True) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     # Its threads spin between operators. Between runs that would take cores from the workers.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.disable_prepacking", str(int(not prepack)))
     options.log_severity_level = 3
     # It plans memory for each new input shape and keeps every plan, and our shapes rarely repeat.
     options.enable_mem_pattern = False

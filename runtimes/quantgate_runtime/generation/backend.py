@@ -46,6 +46,10 @@ class Backend(Protocol):
     def kernels(self) -> str:
         """The instruction set that its products run on."""
 
+    @property
+    def row_cost(self) -> float:
+        """About what one more row adds to the time of a step that has one, as a share of it."""
+
     def run(self, chunks: Sequence[Chunk]) -> Logits:
         """Return the wanted rows in order. They may be written to, and last until the next call."""
 

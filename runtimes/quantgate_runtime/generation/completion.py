@@ -10,6 +10,7 @@ from llguidance import LLMatcher
 from quantgate_runtime.errors import InputError
 from quantgate_runtime.generation.backend import Logits
 from quantgate_runtime.generation.engine import Job
+from quantgate_runtime.generation.lookup import Lookup
 from quantgate_runtime.generation.options import GenerationOptions
 from quantgate_runtime.generation.reply import Layout, Reply
 from quantgate_runtime.generation.results import Delivery, Delta, Finish, Logprob
@@ -41,6 +42,7 @@ class Completion(Job[Delta]):
         vocabulary: Vocabulary,
     ) -> None:
         super().__init__(prompt.tokens.copy(), 0 if delivery.prompt_logprobs else len(prompt.tokens) - 1)
+        self.lookup = Lookup() if prompt.max_tokens > 1 else None
         self._prompt, self._delivery, self._vocabulary = prompt, delivery, vocabulary
         self._ends = frozenset() if options.ignore_eos and not prompt.grammar else vocabulary.ends
         self._sampler = Sampler(options, defaults, prompt.tokens, index % options.n)

@@ -24,6 +24,8 @@ class Totals:
     prefix_hit_tokens: int = 0
     generated_tokens: int = 0
     preemptions: int = 0
+    guessed_tokens: int = 0
+    guess_hit_tokens: int = 0
 
 
 class Job[T](Run, ABC):
@@ -172,20 +174,32 @@ class Engine:
                 row += chunk.outputs
 
     def _deliver(self, job: Job[Any], chunk: Chunk, rows: Logits) -> None:
-        failure = None
+        """Each token is sampled from its own row as if nothing had been guessed, so guesses change no distribution."""
+        failure, guesses, kept = None, job.guesses, 0
         try:
-            if len(known := rows if job.left else rows[:-1]):
+            unknown = 0 if job.left > 0 else 1 + len(guesses)
+            if len(known := rows[: len(rows) - unknown]):
                 job.observe(job.done - chunk.outputs, known)
-            if job.left:
+            if not unknown:
                 return
-            now = time.perf_counter()
-            self.on_timing("time_between_tokens" if job.chosen else "time_to_first_token", now - job.since)
-            self.totals.generated_tokens += 1
-            job.since, job.chosen = now, job.chosen + 1
-            if (token := job.choose(rows[-1])) is not None:
+            while (token := self._choose(job, rows[kept - unknown])) is not None:
                 job.tokens.append(token)
-                return
+                if guesses[kept : kept + 1] != [token]:
+                    break
+                kept += 1
         except Exception as error:  # It is this job's alone, and the others go on.
-            failure = error
-        self._scheduler.remove(job)
-        job.end(failure)
+            failure, token = error, None
+        if guesses:
+            self._scheduler.settle(job, kept)
+            self.totals.guessed_tokens += len(guesses)
+            self.totals.guess_hit_tokens += kept
+        if token is None:
+            self._scheduler.remove(job)
+            job.end(failure)
+
+    def _choose(self, job: Job[Any], logits: Logits) -> int | None:
+        now = time.perf_counter()
+        self.on_timing("time_between_tokens" if job.chosen else "time_to_first_token", now - job.since)
+        self.totals.generated_tokens += 1
+        job.since, job.chosen = now, job.chosen + 1
+        return job.choose(logits)

@@ -3,9 +3,10 @@
 import bisect
 import operator
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from quantgate_runtime.generation.backend import MAX_SCORED_ROWS, Backend, Chunk
+from quantgate_runtime.generation.lookup import Lookup
 from quantgate_runtime.generation.slots import WORTH_SHARING, Match, Slot, Slots, common_length
 
 # Room for each answer to grow, so that a sequence is seldom admitted only to be set back.
@@ -26,6 +27,10 @@ class Run:
     pause: int | None = None
     """A length at which a chunk must end, because another run shares the tokens up to there."""
     turn: int = 0
+    lookup: Lookup | None = None
+    """None for a run whose next tokens are not to be guessed."""
+    guesses: list[int] = field(default_factory=list)
+    """What follows its last token in this step."""
 
     @property
     def done(self) -> int:
@@ -45,6 +50,7 @@ class Scheduler[R: Run]:
         self.slots = Slots(backend)
         self.preemptions = 0
         self._room = backend.room
+        self._backend = backend
         self._batch_tokens = batch_tokens
         self._turn = 0
         self._shortest_first = False
@@ -73,8 +79,8 @@ class Scheduler[R: Run]:
         self._shortest_first = not self._shortest_first
         while True:
             step = self._chunks()
-            if self.slots.held + sum(len(chunk.tokens) for _, chunk in step) <= self._room.capacity:
-                return step
+            if (spare := self._room.capacity - self.slots.held - sum(len(c.tokens) for _, c in step)) >= 0:
+                return self._with_guesses(step, spare)
             if not self.slots.evict():
                 self._preempt(self.running[-1])
 
@@ -85,6 +91,15 @@ class Scheduler[R: Run]:
         if run.done == run.pause:
             run.pause = None
             self.slots.save(run.slot)
+
+    def settle(self, run: R, kept: int) -> None:
+        """Forget the guesses after the first `kept`, before the run goes on or its slot becomes a cache."""
+        assert run.slot and run.lookup
+        run.lookup.record(kept)
+        if wrong := len(run.guesses) - kept:
+            self.slots.cut(run.slot, run.done - wrong)
+            run.unread -= wrong
+        run.guesses = []
 
     def _admit(self) -> None:
         for run in self.waiting[: 2 * self._room.slots]:
@@ -126,6 +141,20 @@ class Scheduler[R: Run]:
                 break
             step.append((run, _chunk(run, count)))
             tokens, rows = tokens - count, rows - step[-1][1].outputs
+        return step
+
+    def _with_guesses(self, step: list[tuple[R, Chunk]], spare: int) -> list[tuple[R, Chunk]]:
+        """A guess is made if its chance is above its row's cost, as a share of the time that each token now takes."""
+        if any(run.left > 1 for run, _ in step):  # Beside a prompt, a row is as dear as it gets.
+            return step
+        cost, spare = self._backend.row_cost * len(step), min(spare, MAX_SCORED_ROWS)
+        least = cost / (1 - self._backend.row_cost + cost)
+        for place, (run, chunk) in enumerate(step):
+            # A recurrent model cannot take a token back.
+            if run.lookup and run.done > 1 and self._backend.can_resume(chunk.slot, run.done - 1):
+                run.guesses = run.lookup.guess(run.tokens, least, min(spare, self._room.context - len(run.tokens)))
+                step[place] = run, Chunk(chunk.slot, chunk.start, chunk.tokens + run.guesses, 1 + len(run.guesses))
+                spare -= len(run.guesses)
         return step
 
     def _preempt(self, run: R) -> None:

@@ -63,11 +63,14 @@ class Slots:
             slot = source
         else:
             slot = self._copy_of(source)
-        if len(slot.tokens) > match.usable:
-            self._backend.truncate(slot.index, match.usable)
-            del slot.tokens[match.usable :]
+        self.cut(slot, match.usable)
         slot.owned, slot.checkpoint = True, False
         return slot
+
+    def cut(self, slot: Slot, length: int) -> None:
+        if len(slot.tokens) > length:
+            self._backend.truncate(slot.index, length)
+            del slot.tokens[length:]
 
     def save(self, slot: Slot) -> None:
         """Keep a copy of this state for other requests, if the backend could not cut back to it."""

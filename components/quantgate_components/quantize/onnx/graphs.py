@@ -25,18 +25,24 @@ def save(model: ir.Model, path: Path) -> None:
     ir.save(model, path, external_data=f"{path.name}.data", size_threshold_bytes=1024)
 
 
+def is_decoder(graph: ir.Graph) -> bool:
+    """Its tokens are one list, and an encoder's are a padded batch."""
+    return len(graph.inputs[0].shape or ()) == 1
+
+
 def weight_products(graph: ir.Graph) -> dict[ir.Value, list[ir.Node]]:
     """The float products of per-token activations with constant weights, grouped by activation.
 
-    A head multiplies one pooled row for each text. It costs next to nothing, and stays in float.
+    An encoder's head multiplies one pooled row for each text. It costs next to nothing, and stays in float.
     """
+    token_axes = 1 if is_decoder(graph) else 2
     products = defaultdict(list)
     for node in graph:
         if node.op_type == "MatMul":
             activation, weight = node.inputs
             assert activation and weight
             stored = _stored(weight)
-            per_token = activation.shape is None or len(activation.shape) > 2
+            per_token = activation.shape is None or len(activation.shape) > token_axes
             if per_token and stored and stored.dtype == ir.DataType.FLOAT and len(stored.shape) == 2:
                 products[activation].append(node)
     return dict(products)

@@ -1,32 +1,34 @@
 """Rewrite a graph's weight products as uint8 x int8, the one pairing that ONNX Runtime sends to AMX."""
 
-import itertools
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx_ir as ir
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from quantgate_components.gate.results import MODEL
 from quantgate_components.quantize.onnx import graphs
 from quantgate_components.quantize.onnx.calibrate import RANGES
-from quantgate_components.quantize.onnx.schemes import BLOCK, HADAMARD, Scheme, Site
+from quantgate_components.quantize.onnx.schemes import BLOCK, HADAMARD, Scheme, Site, lean, rotated
+from quantgate_components.quantize.onnx.tape import Tape
 from quantgate_runtime.encoder.session import GRAPH, Floats
 
 
-def quantize(converted: Path, out: Path, choose: Callable[[Site], Scheme]) -> None:
+def quantize(converted: Path, out: Path, *, rotate: bool) -> None:
     model, ranges = ir.load(converted / MODEL / GRAPH), np.load(converted / RANGES)
     model.opset_imports["com.microsoft"] = 1
+    # A decoder's outliers are thousands of times the rest, and need the rotation.
+    choose = rotated if rotate or graphs.is_decoder(model.graph) else lean
     writer = _Writer(model.graph)
     # Every scheme is chosen first, because a rewrite changes what produces the next activation.
     chosen = [
         (products, choose(Site(activation, ranges[activation.name], [*map(graphs.weight_of, products)])))
         for activation, products in graphs.weight_products(model.graph).items()
     ]
-    for products, scheme in chosen:
-        writer.replace_products(products, scheme)
+    folded = [writer.fold_smoothing(products, scheme) for products, scheme in chosen]
+    for (products, scheme), is_smoothed in zip(chosen, folded, strict=True):
+        writer.replace_products(products, scheme, is_smoothed)
     for node in list(model.graph):
         if node.op_type == "Gather" and (ids := node.inputs[1]) and ids.name == "input_ids":
             writer.replace_lookup(node)
@@ -47,51 +49,82 @@ def _bias_after(product: ir.Node, width: int) -> tuple[ir.Node, ir.Value] | None
     return None
 
 
+def _is_flat(activation: ir.Value) -> bool:
+    return len(activation.shape or ()) == 2
+
+
 class _Writer:
     def __init__(self, graph: ir.Graph) -> None:
-        self._graph = graph
-        self._numbers = itertools.count()
+        self._tape = Tape(graph, "int8")
+        self._products = {product for group in graphs.weight_products(graph).values() for product in group}
+        self._divisors: dict[ir.Node, Floats] = {}
         self._shared: dict[Hashable, ir.Value] = {}
 
-    def replace_products(self, products: Sequence[ir.Node], scheme: Scheme) -> None:
+    def fold_smoothing(self, products: Sequence[ir.Node], scheme: Scheme) -> bool:
+        """Have an earlier constant divide the channels, which saves a pass. Return whether one could."""
+        activation = products[0].inputs[0]
+        assert activation
+        producer = activation.producer()
+        if scheme.factors is None or not producer or len(activation.consumers()) != len(products):
+            return False
+        if producer.op_type == "RMSNormalization" and (weight := producer.inputs[1]) and weight.const_value:
+            producer.replace_input_with(1, self._tape.constant(weight.const_value.numpy() / scheme.factors))
+            return True
+        for factor in producer.inputs if producer.op_type == "Mul" else ():
+            if factor and len(factor.uses()) == 1 and (earlier := factor.producer()) in self._products:
+                self._divisors[earlier] = scheme.factors
+                return True
+        return False
+
+    def replace_products(self, products: Sequence[ir.Node], scheme: Scheme, is_smoothed: bool) -> None:
         """Quantize the activation once, for all the products that read it."""
         activation = products[0].inputs[0]
         assert activation
-        quantized, scales = self._quantize(activation, len(graphs.weight_of(products[0])), scheme)
+        rows = activation
+        if scheme.factors is not None and not is_smoothed:
+            rows = self._tape.op("Mul", rows, self._tape.constant(1 / scheme.factors))
+        quantized, scales = self._quantize(activation, rows, len(graphs.weight_of(products[0])), scheme)
         for product in products:
             integers, weight_scales = to_int8(scheme.transform(graphs.weight_of(product)), axis=0)
             width = integers.shape[1]
-            inputs = [quantized, self._constant(integers), scales, self._constant(weight_scales[0])]
-            inputs += [self._small(np.uint8(scheme.zero_point)), self._constant(np.int8(0))]
+            inputs = [
+                quantized,
+                self._tape.constant(integers),
+                scales,
+                self._tape.constant(weight_scales[0] / self._divisors.get(product, np.float32(1))),
+            ]
+            inputs += [self._tape.small(np.uint8(scheme.zero_point)), self._tape.constant(np.int8(0))]
             # The operator adds its bias before it applies a token's scale, so only a fixed scale can use that.
             if scheme.scaling == "fixed" and (biased := _bias_after(product, width)):
                 product, bias = biased
                 inputs.append(bias)
-            result = self._op("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
-            if scheme.scaling != "fixed":
-                result = self._op("Reshape", result, self._shape(activation, width))
+            result = self._tape.op("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
+            if scheme.scaling != "fixed" and not _is_flat(activation):
+                result = self._tape.op("Reshape", result, self._shape(activation, width))
             self._replace(product, result)
 
-    def _quantize(self, activation: ir.Value, width: int, scheme: Scheme) -> tuple[ir.Value, ir.Value]:
+    def _quantize(self, activation: ir.Value, rows: ir.Value, width: int, scheme: Scheme) -> tuple[ir.Value, ir.Value]:
         """Return the uint8 values and their scales. With a scale for each token, they are [tokens, width]."""
-        rows = activation
-        if scheme.factors is not None:
-            rows = self._op("Mul", rows, self._constant(1 / scheme.factors))
         if scheme.scaling == "fixed":
-            scale = self._constant(np.float32(scheme.scale))
-            return self._op("QuantizeLinear", rows, scale, self._small(np.uint8(scheme.zero_point))), scale
+            scale = self._tape.constant(np.float32(scheme.scale))
+            return self._tape.op("QuantizeLinear", rows, scale, self._tape.small(np.uint8(scheme.zero_point))), scale
         if scheme.rotate:
-            rows = self._op("MatMul", self._op("Reshape", rows, self._small([-1, BLOCK])), self._small(HADAMARD))
-        rows = self._op("Reshape", rows, self._small([-1, width]))
+            rows = self._tape.op(
+                "MatMul", self._tape.op("Reshape", rows, self._tape.small([-1, BLOCK])), self._tape.small(HADAMARD)
+            )
+        if scheme.rotate or not _is_flat(activation):
+            rows = self._tape.op("Reshape", rows, self._tape.small([-1, width]))
         one_sided = scheme.scaling == "token maximum"
-        largest = self._op("ReduceMax", rows if one_sided else self._op("Abs", rows), self._small([1]), keepdims=0)
+        largest = self._tape.op(
+            "ReduceMax", rows if one_sided else self._tape.op("Abs", rows), self._tape.small([1]), keepdims=0
+        )
         # A row of zeros may get scale 0. Whatever it quantizes to, its product is multiplied by that 0.
-        scales = self._op("Mul", largest, self._small(np.float32(1 / (255 - scheme.zero_point))))
+        scales = self._tape.op("Mul", largest, self._tape.small(np.float32(1 / (255 - scheme.zero_point))))
         if one_sided:
-            scales = self._op("Max", scales, self._constant(np.float32(scheme.scale)))
+            scales = self._tape.op("Max", scales, self._tape.constant(np.float32(scheme.scale)))
         zero_points = self._zero_points(activation, scheme.zero_point)
-        quantized = self._op("QuantizeLinear", rows, scales, zero_points, axis=0)
-        return quantized, self._op("Unsqueeze", scales, self._small([1]))
+        quantized = self._tape.op("QuantizeLinear", rows, scales, zero_points, axis=0)
+        return quantized, self._tape.op("Unsqueeze", scales, self._tape.small([1]))
 
     def replace_lookup(self, lookup: ir.Node) -> None:
         """Store the embedding table as int8 too. In a small multilingual model it is most of the weights."""
@@ -99,51 +132,35 @@ class _Writer:
         assert table and ids
         if table.const_value and table.const_value.dtype == ir.DataType.FLOAT:
             integers, scales = to_int8(table.const_value.numpy(), axis=1)
-            rows = self._op("Cast", self._op("Gather", self._constant(integers), ids), to=ir.DataType.FLOAT)
-            self._replace(lookup, self._op("Mul", rows, self._op("Gather", self._constant(scales), ids)))
+            rows = self._tape.op(
+                "Cast", self._tape.op("Gather", self._tape.constant(integers), ids), to=ir.DataType.FLOAT
+            )
+            self._replace(lookup, self._tape.op("Mul", rows, self._tape.op("Gather", self._tape.constant(scales), ids)))
 
     def _leading_shape(self, activation: ir.Value) -> ir.Value:
         """Nearly every activation starts with [batch, tokens], so what depends on that is computed once."""
         shape = activation.shape
         key = activation if shape is None or shape.has_unknown_dim() else tuple(shape[:-1])
         if key not in self._shared:
-            self._shared[key] = self._op("Shape", activation, end=-1)
+            self._shared[key] = self._tape.op("Shape", activation, end=-1)
         return self._shared[key]
 
     def _zero_points(self, activation: ir.Value, zero_point: int) -> ir.Value:
         leading = self._leading_shape(activation)
         if (key := ("zero points", zero_point, leading)) not in self._shared:
             value = ir.tensor(np.array([zero_point], np.uint8))
-            self._shared[key] = self._op("ConstantOfShape", self._op("ReduceProd", leading), value=value)
+            self._shared[key] = self._tape.op("ConstantOfShape", self._tape.op("ReduceProd", leading), value=value)
         return self._shared[key]
 
     def _shape(self, activation: ir.Value, width: int) -> ir.Value:
         leading = self._leading_shape(activation)
         if (key := (width, leading)) not in self._shared:
-            self._shared[key] = self._op("Concat", leading, self._small([width]), axis=0)
+            self._shared[key] = self._tape.op("Concat", leading, self._tape.small([width]), axis=0)
         return self._shared[key]
 
     def _replace(self, node: ir.Node, value: ir.Value) -> None:
         old = node.outputs[0]
         value.type, value.shape = old.type, old.shape
-        old.replace_all_uses_with(value)
-
-    def _op(self, op_type: str, *inputs: ir.Value, domain: str = "", **attributes: Any) -> ir.Value:
-        """Append a node. Saving the graph sorts it."""
-        name = f"int8_{op_type}_{next(self._numbers)}"
-        node = ir.node(op_type, inputs, attributes, domain=domain, name=name)
-        node.outputs[0].name = name
-        self._graph.append(node)
-        return node.outputs[0]
-
-    def _constant(self, values: ArrayLike) -> ir.Value:
-        tensor = ir.tensor(np.asarray(values))
-        value = ir.val(f"int8_constant_{next(self._numbers)}", tensor.dtype, tensor.shape.numpy(), const_value=tensor)
-        self._graph.register_initializer(value)
-        return value
-
-    def _small(self, values: ArrayLike) -> ir.Value:
-        array = np.asarray(values)
-        if (key := (array.dtype.str, array.shape, array.tobytes())) not in self._shared:
-            self._shared[key] = self._constant(array)
-        return self._shared[key]
+        if old.is_graph_output():
+            value.name = old.name
+        old.replace_all_uses_with(value, replace_graph_outputs=True)

@@ -47,8 +47,8 @@ async def _score_labels(model: Any, rows: list[Row]) -> LabelScores:
 
 TASK = Task(
     name="embedding",
-    format="onnx",
     recipes=("onnx-int8", "onnx-int8-rotated", "onnx-int8-dynamic", "onnx-int8-per-channel"),
+    other_recipes=(),
     thresholds={
         "strict": {"mean_cosine": 0.995, "close_cosine": 0.98, "close_share": 0.99, "top10_overlap": 0.90},
         "balanced": {"mean_cosine": 0.99, "close_cosine": 0.96, "close_share": 0.99, "top10_overlap": 0.85},
@@ -56,6 +56,7 @@ TASK = Task(
     unit="Inputs",
     memory_factor=2,
     check=lambda snapshot: _check_modules(snapshot.modules),
+    obstacle=lambda *_: "",
     write_reference=_write_reference,
     open_judge=_open_judge,
     score_labels=_score_labels,

@@ -23,7 +23,7 @@ _NEIGHBOURS = 10
 _RUN_ALONE = 48
 _SAME_COSINE = 0.99999
 _CONVERSION_ERROR = 1e-3
-_WORKLOAD_TOKENS = 4000
+_WORKLOAD_TOKENS, _ONE_BY_ONE = 4000, 32
 _TYPICAL_CHARACTERS, _STRAIN_WORDS = 2000, 1600
 
 
@@ -86,7 +86,11 @@ class EmbeddingJudge:
         worst = [Example.of(cases[i].text, cases[i].kind, "cosine", cosines[i]) for i in np.argsort(cosines)[:5]]
         return Score(checks=checks, worst=worst)
 
-    async def workload(self, model: Embedder) -> int:
+    async def workload(self, model: Embedder, *, alone: bool) -> int:
+        if alone:
+            for number in range(_ONE_BY_ONE):
+                await self.request(model, number)
+            return _ONE_BY_ONE
         # One very long text would leave the other cores idle, and decide the timing alone.
         typical = [case for case in self._cases["selection"] if case.length <= 512] or self._cases["selection"]
         before = itertools.accumulate((case.length for case in typical), initial=0)

@@ -122,13 +122,13 @@ class GenerationJudge:
 
         return await asyncio.gather(*map(one, places))
 
-    async def workload(self, model: Generator) -> int:
-        """Short chats from several clients, with prompts that share no prefix."""
+    async def workload(self, model: Generator, *, alone: bool) -> int:
+        """Short chats, with prompts that share no prefix."""
         supply = self._reference.cases["selection"][-1].tokens
         length = min(_PROMPT_TOKENS, len(supply) // _CLIENTS)
-        prompts = [supply[client * length :][:length] for client in range(_CLIENTS)]
+        prompts = [supply[client * length :][:length] for client in range(1 if alone else _CLIENTS)]
         answers = await model.complete(await model.prepare(prompts, _TIMED), _TIMED, Delivery())
-        return _CLIENTS * length + sum(answer.generated for answer in answers)
+        return len(prompts) * length + sum(answer.generated for answer in answers)
 
     async def request(self, model: Generator, number: int) -> None:
         supply = self._reference.cases["selection"][-1].tokens

@@ -46,7 +46,7 @@ def write_reference(folder: Path, plan: Plan, split: Split, out: Path) -> int:
     if not tokenizer.chat_template:
         # Older multimodal checkpoints keep it with their processor.
         tokenizer.chat_template = plan.snapshot.read_config("chat_template.json").get("chat_template")
-    maker = Cases(tokenizer, _context(model))
+    maker = Cases(tokenizer, context_of(model))
     cases = maker.groups(split, own_data=bool(plan.request.data))
     settings = _settings(model, tokenizer)
     with torch.inference_mode(), OneDnnProducts():
@@ -65,7 +65,7 @@ def write_reference(folder: Path, plan: Plan, split: Split, out: Path) -> int:
     return len(cases["selection"]) + len(cases["confirmation"])
 
 
-def _context(model: Any) -> int:
+def context_of(model: Any) -> int:
     """LongRoPE changes every position once a text passes the original length, which a cache cannot follow."""
     config = model.config.get_text_config()
     rope = getattr(config, "rope_parameters", None) or {}
@@ -83,7 +83,7 @@ def _settings(model: Any, tokenizer: Any) -> GenerationSettings:
     if not ends:
         raise InputError("The model has no end token: set eos_token_id in its generation_config.json.")
     return GenerationSettings(
-        context=_context(model),
+        context=context_of(model),
         end_tokens=ends,
         special_tokens={name: text for name, text in tokenizer.special_tokens_map.items() if isinstance(text, str)},
         chat_templates={"default": templates} if isinstance(templates, str) else templates,

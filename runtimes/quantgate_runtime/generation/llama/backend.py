@@ -22,6 +22,8 @@ _TILED_ROWS = 64
 
 
 class LlamaBackend:
+    row_cost = 0.4
+
     def __init__(self, path: Path, context: int, tuning: Tuning, limits: Limits) -> None:
         self._path, self._limits, self._longest = path, limits, context
         self._repack = bool(tuning.get("repack", 1))

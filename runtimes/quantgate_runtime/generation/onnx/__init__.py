@@ -1,0 +1,1 @@
+"""Decoder graphs, run by ONNX Runtime."""

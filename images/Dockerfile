@@ -41,7 +41,9 @@ ENV PATH=/opt/venv/bin:$PATH HOME=/tmp PYTHONUNBUFFERED=1
 USER 10001
 
 FROM base AS pipeline
-COPY --from=build-pipeline /opt /opt
+COPY --from=build-pipeline /opt/venv /opt/venv
+# Only its owner may open the cache, and a run writes there too.
+COPY --from=build-pipeline --chown=10001:10001 /opt/cache /opt/cache
 ENV XDG_CACHE_HOME=/opt/cache HF_HOME=/tmp/huggingface
 WORKDIR /tmp
 CMD ["quantgate", "--help"]

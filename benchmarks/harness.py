@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 import psutil
 
 NO_TELEMETRY = {"DO_NOT_TRACK": "1", "ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+_TEXT = re.compile(rb'"content": ?"[^"]')
 
 
 @dataclass(frozen=True)
@@ -90,24 +91,37 @@ async def requests_per_second(url: str, bodies: Sequence[bytes], clients: int, s
     return sum(await asyncio.gather(*(client() for _ in range(clients)))) / (time.perf_counter() - began)
 
 
-async def stream_all(url: str, bodies: Sequence[bytes], clients: int) -> tuple[float, int]:
-    """Read every stream to its end. Return the seconds that took, and the number of events."""
+@dataclass(frozen=True)
+class Streamed:
+    seconds: float
+    tokens: int
+    first_token_seconds: float = 0
+    """The mean over requests."""
+    decode_rate: float = 0
+    """Tokens a second after the first, within one answer."""
+
+
+async def stream_all(url: str, bodies: Sequence[bytes], clients: int) -> Streamed:
+    """Read every stream to its end. Each event with text counts as a token."""
     target = urlsplit(url)
     head = f"POST {target.path} HTTP/1.1\r\nhost: {target.netloc}\r\ncontent-type: application/json\r\n"
-    upcoming = iter(bodies)
+    upcoming, answers = iter(bodies), list[tuple[float, float, int]]()
 
-    async def client() -> int:
-        events = 0
+    async def client() -> None:
         for body in upcoming:
+            sent, answer = time.perf_counter(), b""
             reader, writer = await asyncio.open_connection(target.hostname, target.port)
             writer.write(f"{head}connection: close\r\ncontent-length: {len(body)}\r\n\r\n".encode() + body)
-            answer = await reader.read()
+            while not _TEXT.search(answer) and (more := await reader.read(1 << 16)):
+                answer += more
+            first = time.perf_counter()
+            answer += await reader.read()
             writer.close()
             if b"data: [DONE]" not in answer or b'"error"' in answer:
                 raise SystemExit(f"{url} answered {answer[:500]!r}")
-            events += answer.count(b"data: {")
-        return events
+            answers.append((first - sent, time.perf_counter() - first, len(_TEXT.findall(answer))))
 
     began = time.perf_counter()
-    events = sum(await asyncio.gather(*(client() for _ in range(clients))))
-    return time.perf_counter() - began, events
+    await asyncio.gather(*(client() for _ in range(clients)))
+    waited, decoding, tokens = map(sum, zip(*answers, strict=True))
+    return Streamed(time.perf_counter() - began, tokens, waited / len(answers), (tokens - len(answers)) / decoding)

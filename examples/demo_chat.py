@@ -9,8 +9,8 @@ QUESTION = "Why are there two high tides a day? Answer in two sentences."
 
 
 def main() -> None:
-    # The smaller recipes fail this model's gate, and would treble the wait.
-    release(MODEL, NAME, "--recipes", "gguf-q8_0")
+    # This is the recipe that wins. Trying the five GGUF ones too would treble the wait.
+    release(MODEL, NAME, "--recipes", "onnx-int8")
     with serving(NAME) as url:
         print(f"\n> {QUESTION}")
         for chunk in OpenAI(base_url=f"{url}/v1", api_key="unused").chat.completions.create(

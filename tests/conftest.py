@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 from sentence_transformers import SentenceTransformer
 
+from quantgate_components.gate import select
 from quantgate_runtime.artifact import Artifact
 from support import needs, tiny
 from support.commands import quantgate_json, serving
@@ -87,15 +88,23 @@ def artifact(tiny_run, tmp_path):
 
 @pytest.fixture(scope="session")
 def smollm(tmp_path_factory):
-    """SmolLM2-135M, taken through the pipeline by the command line with the best and the worst recipe."""
-    store = tmp_path_factory.mktemp("store")
-    arguments = ("--name", "smol", "--recipes", "gguf-q8_0,gguf-q4_0", "--store", store)
-    return SimpleNamespace(model=SMOLLM, store=store, outcome=quantgate_json("run", needs.hub(SMOLLM), *arguments))
+    """SmolLM2-135M, gated with the best recipes and the worst. `outcomes` has a release in each format."""
+    work = tmp_path_factory.mktemp("smollm")
+    every = Stages(work / "every", needs.hub(SMOLLM), recipes="onnx-int8,gguf-q8_0,gguf-q4_0")
+    gguf = Stages(work / "gguf", SMOLLM, recipes="gguf-q8_0")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(select, "_TIMING_SECONDS", 0)
+        outcomes = {"onnx": every.publish()}
+        for name in ("reference", "converted", "gguf-q8_0"):
+            (gguf.work / name).symlink_to(every.work / name)
+        return SimpleNamespace(model=SMOLLM, outcomes=outcomes | {"gguf": gguf.publish()})
 
 
-@pytest.fixture(scope="session")
-def chat_server(smollm):
-    with serving("smol", "--store", smollm.store, "--context=1024") as running:
+@pytest.fixture(scope="session", params=["onnx", "gguf"])
+def chat_server(smollm, request):
+    with serving(smollm.outcomes[request.param].artifact, "--name=smol", "--context=1024") as running:
+        running.outcome = smollm.outcomes[request.param]
+        assert running.outcome.recipe.startswith(request.param)
         yield running
 
 

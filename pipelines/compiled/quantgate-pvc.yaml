@@ -13,6 +13,7 @@
 #    model: str
 #    name: str [Default: '']
 #    namespace: str [Default: '']
+#    optimize: str [Default: 'throughput']
 #    placement: str [Default: '']
 #    prompts: dict [Default: {}]
 #    quality: str [Default: 'strict']
@@ -1505,6 +1506,10 @@ components:
           defaultValue: ''
           isOptional: true
           parameterType: STRING
+        optimize:
+          defaultValue: throughput
+          isOptional: true
+          parameterType: STRING
         placement:
           defaultValue: ''
           isOptional: true
@@ -1908,11 +1913,11 @@ deploymentSpec:
           \"\"\n    from pathlib import Path\n\n    from quantgate_components.quantize.convert\
           \ import convert\n    from quantgate_pipelines.events import step\n    from\
           \ quantgate_pipelines.journal import Journal\n\n    with step(\"convert\"\
-          , Journal.of(plan.path)) as summary:\n        conversion = convert(Path(plan.path),\
+          , Journal.of(plan.path)) as summary:\n        summary.text = \", \".join(\n\
+          \            f\"{each.precision} {each.settings.format.upper()} {'matches'\
+          \ if each.outcome == 'pass' else 'differs'}\"\n            for each in convert(Path(plan.path),\
           \ Path(source.path), Path(answers.path), Path(converted.path))\n       \
-          \ verb = \"matches\" if conversion.outcome == \"pass\" else \"differs from\"\
-          \n        summary.text = f\"{conversion.precision} {conversion.settings.format.upper()}\
-          \ {verb} the source\"\n\n"
+          \ )\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
         resources:
           resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
@@ -1945,11 +1950,11 @@ deploymentSpec:
           \"\"\n    from pathlib import Path\n\n    from quantgate_components.quantize.convert\
           \ import convert\n    from quantgate_pipelines.events import step\n    from\
           \ quantgate_pipelines.journal import Journal\n\n    with step(\"convert\"\
-          , Journal.of(plan.path)) as summary:\n        conversion = convert(Path(plan.path),\
+          , Journal.of(plan.path)) as summary:\n        summary.text = \", \".join(\n\
+          \            f\"{each.precision} {each.settings.format.upper()} {'matches'\
+          \ if each.outcome == 'pass' else 'differs'}\"\n            for each in convert(Path(plan.path),\
           \ Path(source.path), Path(answers.path), Path(converted.path))\n       \
-          \ verb = \"matches\" if conversion.outcome == \"pass\" else \"differs from\"\
-          \n        summary.text = f\"{conversion.precision} {conversion.settings.format.upper()}\
-          \ {verb} the source\"\n\n"
+          \ )\n\n"
         image: registry.example.com/quantgate/pipeline:0.1.0
         resources:
           resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
@@ -2232,20 +2237,20 @@ deploymentSpec:
           \ *\n\ndef prepare(\n    model: str = \"\",\n    store: str = \"\",\n  \
           \  name: str = \"\",\n    revision: str = \"\",\n    task: str = \"\",\n\
           \    recipes: str = \"\",\n    gguf: list[str] = [],  # noqa: B006\n   \
-          \ quality: str = \"strict\",\n    thresholds: dict[str, float] = {},  #\
-          \ noqa: B006\n    prompts: dict[str, str] = {},  # noqa: B006\n    data:\
-          \ str = \"\",\n    calibration: str = \"\",\n    adapter: str = \"\",\n\
-          \    train: str = \"\",\n    training: dict = {},  # type: ignore[type-arg]\
-          \  # noqa: B006\n    step_memory_gib: int = 0,\n    force: bool = False,\n\
-          \    reindex: bool = False,\n    requested_by: str = \"\",\n    placement:\
-          \ str = \"\",\n    deploy: bool = False,\n    namespace: str = \"\",\n \
-          \   env: str = \"\",\n    deploy_settings: dict = {},  # type: ignore[type-arg]\
-          \  # noqa: B006\n    retrain: bool = False,\n    job: str = \"\",\n) ->\
-          \ NamedTuple(\"Prepared\", [(\"request\", str), (\"affinity\", dict), (\"\
-          tolerations\", list), (\"cpus\", str)]):  # type: ignore[valid-type]\n \
-          \   \"\"\"Check the parameters, and choose the nodes for the steps whose\
-          \ results depend on the CPU.\"\"\"\n    fields = dict(locals())\n    from\
-          \ quantgate_components.prepare import prepare\n    from quantgate_pipelines.events\
+          \ quality: str = \"strict\",\n    optimize: str = \"throughput\",\n    thresholds:\
+          \ dict[str, float] = {},  # noqa: B006\n    prompts: dict[str, str] = {},\
+          \  # noqa: B006\n    data: str = \"\",\n    calibration: str = \"\",\n \
+          \   adapter: str = \"\",\n    train: str = \"\",\n    training: dict = {},\
+          \  # type: ignore[type-arg]  # noqa: B006\n    step_memory_gib: int = 0,\n\
+          \    force: bool = False,\n    reindex: bool = False,\n    requested_by:\
+          \ str = \"\",\n    placement: str = \"\",\n    deploy: bool = False,\n \
+          \   namespace: str = \"\",\n    env: str = \"\",\n    deploy_settings: dict\
+          \ = {},  # type: ignore[type-arg]  # noqa: B006\n    retrain: bool = False,\n\
+          \    job: str = \"\",\n) -> NamedTuple(\"Prepared\", [(\"request\", str),\
+          \ (\"affinity\", dict), (\"tolerations\", list), (\"cpus\", str)]):  # type:\
+          \ ignore[valid-type]\n    \"\"\"Check the parameters, and choose the nodes\
+          \ for the steps whose results depend on the CPU.\"\"\"\n    fields = dict(locals())\n\
+          \    from quantgate_components.prepare import prepare\n    from quantgate_pipelines.events\
           \ import on_cluster, step\n    from quantgate_pipelines.journal import Journal\n\
           \n    with step(\"prepare\", Journal(store, name, job)) as summary:\n  \
           \      prepared = prepare(fields, on_cluster=on_cluster())\n        destination\
@@ -2780,6 +2785,8 @@ root:
               componentInputParameter: name
             namespace:
               componentInputParameter: namespace
+            optimize:
+              componentInputParameter: optimize
             placement:
               componentInputParameter: placement
             prompts:
@@ -2900,6 +2907,11 @@ root:
       namespace:
         defaultValue: ''
         description: Where to deploy. By default the environment's own, or the run's.
+        isOptional: true
+        parameterType: STRING
+      optimize:
+        defaultValue: throughput
+        description: 'What the winner is best at: throughput, latency or memory.'
         isOptional: true
         parameterType: STRING
       placement:

@@ -1496,6 +1496,10 @@ spec:
               defaultValue: ''
               isOptional: true
               parameterType: STRING
+            optimize:
+              defaultValue: throughput
+              isOptional: true
+              parameterType: STRING
             placement:
               defaultValue: ''
               isOptional: true
@@ -1900,10 +1904,11 @@ spec:
               \ quantgate_components.quantize.convert import convert\n    from quantgate_pipelines.events\
               \ import step\n    from quantgate_pipelines.journal import Journal\n\
               \n    with step(\"convert\", Journal.of(plan.path)) as summary:\n  \
-              \      conversion = convert(Path(plan.path), Path(source.path), Path(answers.path),\
-              \ Path(converted.path))\n        verb = \"matches\" if conversion.outcome\
-              \ == \"pass\" else \"differs from\"\n        summary.text = f\"{conversion.precision}\
-              \ {conversion.settings.format.upper()} {verb} the source\"\n\n"
+              \      summary.text = \", \".join(\n            f\"{each.precision}\
+              \ {each.settings.format.upper()} {'matches' if each.outcome == 'pass'\
+              \ else 'differs'}\"\n            for each in convert(Path(plan.path),\
+              \ Path(source.path), Path(answers.path), Path(converted.path))\n   \
+              \     )\n\n"
             image: registry.example.com/quantgate/pipeline:0.1.0
             resources:
               resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
@@ -1937,10 +1942,11 @@ spec:
               \ quantgate_components.quantize.convert import convert\n    from quantgate_pipelines.events\
               \ import step\n    from quantgate_pipelines.journal import Journal\n\
               \n    with step(\"convert\", Journal.of(plan.path)) as summary:\n  \
-              \      conversion = convert(Path(plan.path), Path(source.path), Path(answers.path),\
-              \ Path(converted.path))\n        verb = \"matches\" if conversion.outcome\
-              \ == \"pass\" else \"differs from\"\n        summary.text = f\"{conversion.precision}\
-              \ {conversion.settings.format.upper()} {verb} the source\"\n\n"
+              \      summary.text = \", \".join(\n            f\"{each.precision}\
+              \ {each.settings.format.upper()} {'matches' if each.outcome == 'pass'\
+              \ else 'differs'}\"\n            for each in convert(Path(plan.path),\
+              \ Path(source.path), Path(answers.path), Path(converted.path))\n   \
+              \     )\n\n"
             image: registry.example.com/quantgate/pipeline:0.1.0
             resources:
               resourceCpuLimit: '{{$.inputs.parameters[''pipelinechannel--prepare-cpus'']}}'
@@ -2226,27 +2232,28 @@ spec:
               \ import *\n\ndef prepare(\n    model: str = \"\",\n    store: str =\
               \ \"\",\n    name: str = \"\",\n    revision: str = \"\",\n    task:\
               \ str = \"\",\n    recipes: str = \"\",\n    gguf: list[str] = [], \
-              \ # noqa: B006\n    quality: str = \"strict\",\n    thresholds: dict[str,\
-              \ float] = {},  # noqa: B006\n    prompts: dict[str, str] = {},  # noqa:\
-              \ B006\n    data: str = \"\",\n    calibration: str = \"\",\n    adapter:\
-              \ str = \"\",\n    train: str = \"\",\n    training: dict = {},  # type:\
-              \ ignore[type-arg]  # noqa: B006\n    step_memory_gib: int = 0,\n  \
-              \  force: bool = False,\n    reindex: bool = False,\n    requested_by:\
-              \ str = \"\",\n    placement: str = \"\",\n    deploy: bool = False,\n\
-              \    namespace: str = \"\",\n    env: str = \"\",\n    deploy_settings:\
-              \ dict = {},  # type: ignore[type-arg]  # noqa: B006\n    retrain: bool\
-              \ = False,\n    job: str = \"\",\n) -> NamedTuple(\"Prepared\", [(\"\
-              request\", str), (\"affinity\", dict), (\"tolerations\", list), (\"\
-              cpus\", str)]):  # type: ignore[valid-type]\n    \"\"\"Check the parameters,\
-              \ and choose the nodes for the steps whose results depend on the CPU.\"\
-              \"\"\n    fields = dict(locals())\n    from quantgate_components.prepare\
-              \ import prepare\n    from quantgate_pipelines.events import on_cluster,\
-              \ step\n    from quantgate_pipelines.journal import Journal\n\n    with\
-              \ step(\"prepare\", Journal(store, name, job)) as summary:\n       \
-              \ prepared = prepare(fields, on_cluster=on_cluster())\n        destination\
-              \ = prepared.request.deploy\n        summary.text = f\"{destination.namespace}\
-              \ can take it\" if destination else \"\"\n    return prepared.request.model_dump_json(),\
-              \ prepared.affinity, prepared.tolerations, str(prepared.cpus)\n\n"
+              \ # noqa: B006\n    quality: str = \"strict\",\n    optimize: str =\
+              \ \"throughput\",\n    thresholds: dict[str, float] = {},  # noqa: B006\n\
+              \    prompts: dict[str, str] = {},  # noqa: B006\n    data: str = \"\
+              \",\n    calibration: str = \"\",\n    adapter: str = \"\",\n    train:\
+              \ str = \"\",\n    training: dict = {},  # type: ignore[type-arg]  #\
+              \ noqa: B006\n    step_memory_gib: int = 0,\n    force: bool = False,\n\
+              \    reindex: bool = False,\n    requested_by: str = \"\",\n    placement:\
+              \ str = \"\",\n    deploy: bool = False,\n    namespace: str = \"\"\
+              ,\n    env: str = \"\",\n    deploy_settings: dict = {},  # type: ignore[type-arg]\
+              \  # noqa: B006\n    retrain: bool = False,\n    job: str = \"\",\n\
+              ) -> NamedTuple(\"Prepared\", [(\"request\", str), (\"affinity\", dict),\
+              \ (\"tolerations\", list), (\"cpus\", str)]):  # type: ignore[valid-type]\n\
+              \    \"\"\"Check the parameters, and choose the nodes for the steps\
+              \ whose results depend on the CPU.\"\"\"\n    fields = dict(locals())\n\
+              \    from quantgate_components.prepare import prepare\n    from quantgate_pipelines.events\
+              \ import on_cluster, step\n    from quantgate_pipelines.journal import\
+              \ Journal\n\n    with step(\"prepare\", Journal(store, name, job)) as\
+              \ summary:\n        prepared = prepare(fields, on_cluster=on_cluster())\n\
+              \        destination = prepared.request.deploy\n        summary.text\
+              \ = f\"{destination.namespace} can take it\" if destination else \"\"\
+              \n    return prepared.request.model_dump_json(), prepared.affinity,\
+              \ prepared.tolerations, str(prepared.cpus)\n\n"
             image: registry.example.com/quantgate/pipeline:0.1.0
             resources:
               cpuRequest: 0.25
@@ -2784,6 +2791,8 @@ spec:
                   componentInputParameter: name
                 namespace:
                   componentInputParameter: namespace
+                optimize:
+                  componentInputParameter: optimize
                 placement:
                   componentInputParameter: placement
                 prompts:
@@ -2905,6 +2914,11 @@ spec:
             defaultValue: ''
             description: Where to deploy. By default the environment's own, or the
               run's.
+            isOptional: true
+            parameterType: STRING
+          optimize:
+            defaultValue: throughput
+            description: 'What the winner is best at: throughput, latency or memory.'
             isOptional: true
             parameterType: STRING
           placement:

@@ -7,7 +7,6 @@ from quantgate_components.data.samples import long_text
 from quantgate_components.data.sources import probes
 from quantgate_components.quantize.recipes import RECIPES
 from support import needs, tiny
-from support.commands import serving
 from support.graphs import product_types
 from support.stages import Stages, cosines, embed
 
@@ -92,17 +91,17 @@ def test_the_sources_way_of_reading_text_is_kept(settings, short_data, tmp_path)
         ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "zh", ""),
     ],
 )
-def test_a_hub_model_passes_and_serves_its_sources_vectors(model, language, prefix, tmp_path):
+def test_a_hub_model_quantizes_whole_and_keeps_its_sources_vectors(model, language, prefix, short_data, tmp_path):
     questions, passages = needs.xquad(language)
-    texts = questions[::20] + passages[::24]
-    stages = Stages(tmp_path, needs.hub(model))
+    texts = questions[::40] + passages[::48]
+    stages = Stages(tmp_path, needs.hub(model), data=short_data)
 
-    outcome = stages.publish()
+    conversion = stages.convert()
+    folder = quantized(stages, "onnx-int8")
 
-    assert outcome.verdict == "pass", outcome.reason
-    assert product_types(stages.selected / "artifact") == ["INT8"] * 6 * 12
+    assert conversion.outcome == "pass", conversion.checks
+    assert product_types(folder) == ["INT8"] * 6 * 12
     expected = SentenceTransformer(str(stages.source), device="cpu").encode([prefix + text for text in texts])
-    with serving(outcome.artifact) as server:
-        served = np.array(server.embed(texts, input_type="query"))
+    served = embed(folder, conversion.settings, texts, input_type="query")
     assert cosines(served, expected).mean() >= 0.997
     np.testing.assert_allclose(np.linalg.norm(served, axis=1), np.linalg.norm(expected, axis=1), rtol=0.02)

@@ -68,7 +68,7 @@ def test_an_architecture_converts_quantizes_and_reuses_prefixes_correctly(archit
 def test_every_recipe_gives_its_own_type_and_fewer_bits_diverge_more(tmp_path):
     """K-quants need a width of 256."""
     folder = tiny.save_decoder(tmp_path / "model", hidden_size=256, intermediate_size=256, initializer_range=0.05)
-    stages = Stages(tmp_path, folder, recipes="")
+    stages = Stages(tmp_path, folder, recipes="gguf-q4_0")
     settings = stages.convert().settings
     judge, divergences = GenerationJudge(stages.reference), {}
     for name in (name for name in RECIPES if name.startswith("gguf")):
@@ -104,17 +104,18 @@ def test_kl_from_the_likeliest_tokens_is_close_to_the_whole():
     assert 0.9 * whole < kept <= whole
 
 
-def test_the_default_gate_passes_q8_0_and_refuses_q4_0_at_either_quality(smollm):
-    report = json.loads(Path(smollm.outcome["report"]).with_suffix(".json").read_text())
-    q8, q4 = report["candidates"]
-    manifest = Artifact.open(Path(smollm.outcome["artifact"])).manifest
+def test_the_default_gate_prefers_onnx_passes_q8_0_and_refuses_q4_0_at_either_quality(smollm):
+    outcome = smollm.outcomes["onnx"]
+    onnx, q8, q4 = json.loads(Path(outcome.report).with_suffix(".json").read_text())["candidates"]
+    manifest = Artifact.open(Path(smollm.outcomes["gguf"].artifact)).manifest
 
-    assert (smollm.outcome["recipe"], q4["outcome"]) == ("gguf-q8_0", "fail")
+    assert (outcome.recipe, q8["outcome"], q4["outcome"]) == ("onnx-int8", "pass", "fail")
+    assert onnx["selection"]["checks"][0]["value"] < 1.2 * q8["selection"]["checks"][0]["value"]
     assert q4["selection"]["checks"][0]["low"] > 0.05
     assert (next(iter(manifest.tensor_types)), manifest.amx_share) == ("Q8_0", 1)
     assert {"Q4_0", "Q8_0"} <= q4["tensor_types"].keys()
     assert manifest.tuning.keys() == {"batch_tokens", "repack"}
-    page, score = Path(smollm.outcome["report"]).read_text(), q8["selection"]
+    page, score = Path(outcome.report).read_text(), q8["selection"]
     assert score["figures"]["Perplexity"] == pytest.approx(score["figures"]["The source's perplexity"], rel=0.02)
     assert "end of 2,000 tokens" in page
     assert "Why is the sea salty?" in page
@@ -200,7 +201,7 @@ def test_a_broken_template_is_named(tmp_path):
     [
         ({"architectures": ["CTRLLMHeadModel"], "model_type": "ctrl"}, {}, "cannot convert .* CTRLLMHeadModel"),
         ({"auto_map": {"AutoModelForCausalLM": "own.OwnForCausalLM"}}, {}, "needs its own code"),
-        ({}, {"recipes": "onnx-int8"}, "does not suit a model for generation: choose from gguf-q8_0"),
+        ({}, {"recipes": "onnx-int8-dynamic"}, "does not suit a model for generation: choose from onnx-int8, gguf"),
         ({}, {"gguf": ["/absent.gguf"]}, "is not a file"),
         ({}, {"gguf": [__file__]}, "is not a GGUF file"),
         ({}, {"gguf": ["a/b:m-00001-of-00002.gguf"]}, "split file"),

@@ -10,6 +10,7 @@ from quantgate_components.files import cache_folder
 from quantgate_pipelines import Client
 from support import needs, tiny
 from support.commands import QUANTGATE, quantgate, quantgate_json, serving, wait_for
+from support.stages import Stages
 
 
 def test_the_default_run_releases_one_of_our_recipes_and_refuses_the_stock_one(minilm):
@@ -35,16 +36,17 @@ def test_running_again_builds_nothing_and_adds_no_release(minilm):
     assert [r["digest"] for r in quantgate_json("history", "minilm", "--store", minilm.store)] == [minilm.digest]
 
 
-def test_the_stock_recipe_alone_is_refused_with_a_reason_and_no_release(minilm):
-    arguments = ("run", minilm.model, "--recipes", "onnx-int8-dynamic")
+def test_a_refusal_exits_3_with_a_reason_and_no_release_and_is_remembered(tiny_model, tmp_path):
+    Stages(tmp_path, tiny_model, store=Client().store, thresholds={"mean_cosine": 1}).publish()
 
-    outcome = quantgate_json(*arguments, expect=3)
+    arguments = ("--name=model", "--recipes=onnx-int8", "--threshold=mean_cosine=1")
+    outcome = quantgate_json("run", tiny_model, *arguments, expect=3)
 
     assert (outcome["verdict"], outcome["artifact"], outcome["changed"]) == ("fail", None, False)
     assert "mean cosine to the source is 0.9" in outcome["reason"]
     assert outcome["reason"] in Path(outcome["report"]).read_text()
     assert quantgate_json("history", outcome["name"]) == []
-    assert quantgate_json(*arguments, expect=3)["reused"]
+    assert outcome["reused"]
     assert "no release" in quantgate("serve", outcome["name"], expect=2).stderr
 
 

@@ -114,14 +114,14 @@ def _rows(records: Iterable[Record]) -> Iterator[Row]:
         if not isinstance(record, Mapping):
             raise ValueError(f"has no named fields in {where}: give an object for each row")
         fields = {str(name).strip().lower(): value for name, value in record.items()}
-        found = _find_columns(fields)
+        found = _find_columns(fields, where)
         columns = columns or found
         if found != columns:
             raise ValueError(f"has other columns in {where} than in its first row: give every row the same")
         yield Row(**{role: _cell(fields[name], name, where) for role, name in columns.items()})
 
 
-def _find_columns(fields: Mapping[str, object]) -> dict[str, str]:
+def _find_columns(fields: Mapping[str, object], where: str) -> dict[str, str]:
     columns: dict[str, str] = {}
     for role, names in _COLUMNS.items():
         # Beside a query, a column named `text` is its passage.
@@ -130,7 +130,7 @@ def _find_columns(fields: Mapping[str, object]) -> dict[str, str]:
             columns[role] = name
         elif role == "text":
             seen = ", ".join(name[:30] for name in list(fields)[:8])
-            raise ValueError(f"has no column of texts among {seen}: name one {', '.join(names[:4])} or text")
+            raise ValueError(f"has no column of texts among {seen} in {where}: name one {', '.join(names[:4])} or text")
     if "reply" in columns and ("label" in columns or "score" in fields):
         raise ValueError("has pairs with a label or score: keep only the pairs that match, and remove that column")
     return columns

@@ -42,10 +42,10 @@ def client(chat_server):
 
 @pytest.fixture(scope="module")
 def gguf(smollm):
-    return Path(smollm.outcome["artifact"], "model.gguf")
+    return Path(smollm.outcomes["gguf"].artifact, "model.gguf")
 
 
-def test_a_stream_is_the_same_answer_in_pieces_and_ends_with_usage(client, smollm):
+def test_a_stream_is_the_same_answer_in_pieces_and_ends_with_usage(client, smollm, chat_server):
     messages, options = [{"role": "user", "content": QUESTION}], GREEDY | {"max_tokens": 7}
     whole = client.chat.completions.create(messages=messages, **options)
     *chunks, last = client.chat.completions.create(
@@ -59,7 +59,7 @@ def test_a_stream_is_the_same_answer_in_pieces_and_ends_with_usage(client, smoll
     assert last.usage.prompt_tokens == whole.usage.prompt_tokens == len(prompt["input_ids"])
     assert last.usage.completion_tokens == whole.usage.completion_tokens == len(chunks)
     assert last.usage.prompt_tokens_details.cached_tokens == last.usage.prompt_tokens - 1
-    assert whole.system_fingerprint == smollm.outcome["digest"]
+    assert whole.system_fingerprint == chat_server.outcome.digest
 
 
 def test_structured_output_parses_into_its_class(client):
@@ -133,6 +133,17 @@ def test_concurrent_clients_get_their_own_answers_and_compute_a_shared_prompt_on
     for name in ("queue", "time_to_first_token", "time_between_tokens"):
         assert chat_server.metric(f"quantgate_{name}_seconds_count") >= len(words)
     assert {"quantgate_sequences_running", "quantgate_sequences_waiting"} <= {s.name for s in chat_server.samples()}
+
+
+def test_text_that_is_copied_from_the_prompt_is_guessed_and_comes_out_right(client, chat_server):
+    line = "The ferry left at dawn with forty passengers, two goats and a piano that nobody claimed.\n"
+    hits, batches = (chat_server.metric(f"quantgate_{name}_total") for name in ("guess_hit_tokens", "batches"))
+
+    answer = client.completions.create(prompt=line * 4, **GREEDY | {"max_tokens": 40})
+
+    assert (line * 4).startswith(answer.choices[0].text) and answer.usage.completion_tokens == 40
+    assert chat_server.metric("quantgate_guess_hit_tokens_total") - hits > 20
+    assert chat_server.metric("quantgate_batches_total") - batches < 20
 
 
 def test_kserves_protocols_generate_too(chat_server):

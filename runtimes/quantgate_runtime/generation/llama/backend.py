@@ -22,7 +22,7 @@ _TILED_ROWS = 64
 
 
 class LlamaBackend:
-    row_cost = 0.4
+    row_cost = 0.6
 
     def __init__(self, path: Path, context: int, tuning: Tuning, limits: Limits) -> None:
         self._path, self._limits, self._longest = path, limits, context

@@ -21,6 +21,8 @@ _SHORT_TOKENS = 12
 
 
 class OnnxBackend:
+    row_cost = 0.12
+
     def __init__(self, folder: Path, context: int, limits: Limits) -> None:
         weights = (folder / f"{GRAPH}.data").stat().st_size
         # A large model's FP32 graph is only checked and calibrated, straight from its file.
@@ -31,7 +33,6 @@ class OnnxBackend:
         footprint = Footprint(0 if mapped else weights, geometry.bytes_per_token, last_pages, self._width)
         self.room = fit(footprint, context, limits)
         self.kernels = cpu.kernel_class()
-        self.row_cost = 0.08 if "vnni" in self.kernels or self.kernels == "amx" else 0.2
         self._cache = Cache(geometry, self.room.slots, self.room.context)
 
     def run(self, chunks: Sequence[Chunk]) -> Logits:

@@ -4,7 +4,9 @@ from types import SimpleNamespace
 import pytest
 from sentence_transformers import SentenceTransformer
 
+from quantgate_components.data.samples import KNOWN_TEXTS
 from quantgate_components.gate import select
+from quantgate_components.tasks.generation import cases
 from quantgate_runtime.artifact import Artifact
 from support import needs, tiny
 from support.commands import quantgate_json, serving
@@ -90,9 +92,12 @@ def artifact(tiny_run, tmp_path):
 def smollm(tmp_path_factory):
     """SmolLM2-135M, gated with the best recipes and the worst. `outcomes` has a release in each format."""
     work = tmp_path_factory.mktemp("smollm")
-    every = Stages(work / "every", needs.hub(SMOLLM), recipes="onnx-int8,gguf-q8_0,gguf-q4_0")
-    gguf = Stages(work / "gguf", SMOLLM, recipes="gguf-q8_0")
+    (few := work / "calibration.txt").write_text("\n".join(KNOWN_TEXTS))
+    every = Stages(work / "every", needs.hub(SMOLLM), recipes="onnx-int8,gguf-q8_0,gguf-q4_0", calibration=str(few))
+    gguf = Stages(work / "gguf", SMOLLM, recipes="gguf-q8_0", calibration=str(few))
+    # The thresholds are the real ones. Less calibration, a shorter long text and one round of timing save minutes.
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cases, "LONG_TOKENS", 520)
         patch.setattr(select, "_TIMING_SECONDS", 0)
         outcomes = {"onnx": every.publish()}
         for name in ("reference", "converted", "gguf-q8_0"):

@@ -58,6 +58,7 @@ def prepare(parameters: Mapping[str, Any], *, on_cluster: bool) -> Prepared:
         request = request.model_copy(update={"deploy": destination})
     else:
         settings = DeploySettings().changed(destination.changes)
+    request = request.model_copy(update={"placement": settings.placement})
     tolerations = SPOT_TOLERATIONS if settings.spot else []
     prepared = Prepared(request, node_affinity(settings.placement), tolerations, settings.cpus)
     if (on_cluster or request.deploy) and not settings.scale_from_zero:

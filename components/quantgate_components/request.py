@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, FiniteFloat, ValidationError, field_validator
 
-from quantgate_components.deploy.settings import Destination
+from quantgate_components.deploy.settings import Destination, Placement
 from quantgate_components.names import check_name
 from quantgate_components.quantize.recipes import RECIPES
 from quantgate_runtime.errors import InputError, first_problem
@@ -40,6 +40,8 @@ class Request(Frozen):
     adapter: str = ""
     train: str = ""
     training: Training = Training()
+    placement: Placement = "amx"
+    """Of the steps, on a cluster."""
     step_memory_gib: int = Field(0, ge=0)
 
     force: bool = False

@@ -30,6 +30,8 @@ def inherit(store: Store, changes: Mapping[str, Any]) -> dict[str, Any]:
         parameters |= {"revision": "", "gguf": []}
     elif is_commit and record.source.revision.startswith(parameters["revision"]):
         parameters["revision"] = ""
+    # An environment that is deployed to has a placement of its own.
+    parameters["placement"] = changes.get("placement") or ("" if changes.get("deploy") else parameters["placement"])
     given = {key: "" if changes[key] == NONE else changes[key] for key in CHANGEABLE if changes.get(key)}
     return parameters | given | {"retrains": live.number}
 

@@ -34,7 +34,9 @@ class Journal:
         """A store that fails is for the step itself to report."""
         if self.job:
             with suppress(QuantgateError):
-                self._open().objects.write(f"jobs/{self.job}/{time.time_ns()}.json", json.dumps(asdict(event)).encode())
+                self._open(create=True).objects.write(
+                    f"jobs/{self.job}/{time.time_ns()}.json", json.dumps(asdict(event)).encode()
+                )
 
     def events(self) -> list[Event]:
         try:
@@ -46,8 +48,9 @@ class Journal:
                 self._read[path] = Event(**json.loads(content))
         return [self._read[path] for path in sorted(self._read)]
 
-    def _open(self) -> Store:
+    def _open(self, *, create: bool = False) -> Store:
         from quantgate_components.prepare import cluster_store
         from quantgate_components.store.store import Store
 
-        return Store(cluster_store(self.store, on_cluster=False), self.name, exists=False)
+        uri = cluster_store(self.store, on_cluster=False)
+        return Store.create(uri, self.name) if create else Store(uri, self.name, exists=False)

@@ -1,13 +1,16 @@
 """Every command here runs as an account that has only the rights in manifests/."""
 
 import html
+import json
 import os
 import re
 import signal
+import socket
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from http.client import HTTPResponse
 from pathlib import Path
 
 import httpx
@@ -281,19 +284,30 @@ def test_a_spot_pod_that_is_evicted_under_load_loses_no_accepted_request(team, c
     team.client.deploy("model", namespace=team.namespace, spot=True, min_replicas=1)
     [pod], statuses = cluster.kubelet.serving(team.namespace), []
 
-    def load():
-        """Each on a new connection, until the listener has closed. Any other error is a lost request."""
-        with pytest.raises(httpx.ConnectError):
-            while True:
-                response = client.post(f"{pod.url}/v1/embeddings", json={"input": ["some words " * 40] * 16})
-                statuses.append(response.status_code)
+    body = json.dumps({"input": ["some words " * 40] * 16}).encode()
+    head = "POST /v1/embeddings HTTP/1.1\r\nhost: pod\r\ncontent-type: application/json\r\nconnection: close\r\n"
+    head += f"expect: 100-continue\r\ncontent-length: {len(body)}\r\n\r\n"
 
-    with httpx.Client(headers={"connection": "close"}, timeout=60) as client, ThreadPoolExecutor(8) as pool:
+    def accepted():
+        """The server says so with 100 Continue. A connection that the kernel still holds is reset when it stops."""
+        with suppress(ConnectionError):
+            connection = socket.create_connection(("127.0.0.1", pod.ports[8080]), timeout=60)
+            connection.sendall(head.encode())
+            return connection.recv(1024).startswith(b"HTTP/1.1 100") and connection
+
+    def load():
+        while connection := accepted():
+            with connection:
+                connection.sendall(body)
+                (response := HTTPResponse(connection)).begin()
+                statuses.append((response.status, len(json.load(response)["data"])))
+
+    with ThreadPoolExecutor(8) as pool:
         clients = [pool.submit(load) for _ in range(8)]
         wait_for(lambda: len(statuses) > 16)
         cluster.plane.http.delete(cluster.plane.path("Pod", team.namespace, pod.name))
         before = len(statuses)
         [each.result() for each in clients]
 
-    assert (set(statuses), pod.process.wait(30)) == ({200}, 0)
+    assert (set(statuses), pod.process.wait(30)) == ({(200, 16)}, 0)
     assert len(statuses) > before + 16

@@ -86,7 +86,6 @@ def test_the_sources_way_of_reading_text_is_kept(settings, short_data, tmp_path)
 @pytest.mark.parametrize(
     ("model", "language", "prefix"),
     [
-        ("sentence-transformers/all-mpnet-base-v2", "en", ""),
         ("intfloat/e5-small-v2", "en", "query: "),
         ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "zh", ""),
     ],

@@ -117,7 +117,6 @@ def test_the_default_gate_prefers_onnx_passes_q8_0_and_refuses_q4_0_at_either_qu
     assert manifest.tuning.keys() == {"batch_tokens", "repack"}
     page, score = Path(outcome.report).read_text(), q8["selection"]
     assert score["figures"]["Perplexity"] == pytest.approx(score["figures"]["The source's perplexity"], rel=0.02)
-    assert "end of 2,000 tokens" in page
     assert "Why is the sea salty?" in page
     assert all("salty" in score["answers"][0][side] for side in ("source", "served"))
 
@@ -133,6 +132,7 @@ def test_ready_made_files_are_gated_like_ours(tiny_decoder_run, tmp_path):
     assert [candidate.outcome for candidate in report.candidates] == ["fail", "fail", "fail", "pass"]
     assert report.candidates[2].problem.startswith(f"{cut} is not a GGUF model")
     assert report.recipe == "gguf-ready-made-3"
+    assert "end of 2,000 tokens" in (stages.selected / "report.html").read_text()
     assert Artifact.open(stages.selected / "artifact").manifest.ready_made.model == str(good)
 
 

@@ -14,6 +14,7 @@ import transformers
 from quantgate_components.data.rows import Row
 from quantgate_components.data.sources import probes
 from quantgate_components.deploy.settings import Destination
+from quantgate_components.gate import mixing
 from quantgate_components.gate.mixing import measure_mixing
 from quantgate_components.hub.adapter import check_adapter, locate_adapter
 from quantgate_components.hub.snapshot import locate
@@ -52,6 +53,7 @@ def test_a_retrain_follows_a_branch_leaves_a_commit_and_never_inherits_reindex(
     report = json.loads((selected / "report.json").read_text())
     revision = revision.replace("the commit", tiny_run.plan.source.revision[:12])
     report["plan"]["request"] |= {"revision": revision, "reindex": True, "force": True, "adapter": "org/lora"}
+    report["plan"]["request"]["placement"] = "prefer-amx"
     (selected / "report.json").write_text(json.dumps(report))
     publish(selected)
 
@@ -59,6 +61,7 @@ def test_a_retrain_follows_a_branch_leaves_a_commit_and_never_inherits_reindex(
 
     assert (parameters["revision"], parameters["data"], parameters["adapter"]) == (inherited, "/new.csv", "org/lora")
     assert (parameters["recipes"], parameters["retrains"]) == (["onnx-int8"], 1)
+    assert (parameters["placement"], inherit(store, {"deploy": True})["placement"]) == ("prefer-amx", "")
     assert not parameters.keys() & {"reindex", "force", "deploy"}
     assert inherit(store, {"adapter": "none", "model": "org/next"}).items() > {"adapter": "", "revision": ""}.items()
 
@@ -88,7 +91,7 @@ def test_a_retrain_deploys_only_what_the_environment_has_not_had_or_withdrawn(st
 def test_each_environment_guards_its_own_index(store, tiny_run):
     client = Client(str(store.root))
     release(tiny_run, store.root)
-    release(tiny_run, store.root, 1, other_vectors=True)
+    release(tiny_run, store.root, 1, turned=1, reindex=True)
     deployed(store, 1)
 
     assert client.render("model", env="staging", namespace="team")
@@ -100,6 +103,14 @@ def test_each_environment_guards_its_own_index(store, tiny_run):
     deployed(store, 2)
     with pytest.raises(RefusedError, match="release 2 in production"):
         client.render_rollback("model", "production")
+
+
+def test_small_changes_that_add_up_need_a_reindex_too(store, tiny_run, monkeypatch):
+    monkeypatch.setattr(mixing, "_LEAST_OVERLAP", 0)
+    assert all(release(tiny_run, store.root, step, turned=0.15 * step) for step in range(2))
+    assert not release(tiny_run, store.root, 2, turned=0.3)
+    assert release(tiny_run, store.root, 2, turned=0.3, reindex=True)
+    assert release(tiny_run, store.root, 3, turned=0.45)
 
 
 @pytest.mark.parametrize(
@@ -119,9 +130,9 @@ def test_vectors_can_be_mixed_only_if_they_are_close(change, problem):
 
 def test_a_high_cosine_is_not_enough_where_every_text_is_close_to_every_other():
     vectors, others = 10 + np.random.default_rng(0).normal(size=(2, 256, 64))
-    mixing = measure_mixing(sample(vectors), sample(others))
-    assert mixing.cosine > 0.98
-    assert "a mixed index keeps" in mixing.problem
+    found = measure_mixing(sample(vectors), sample(others))
+    assert found.cosine > 0.98
+    assert "a mixed index keeps" in found.problem
     assert "not an embedding model" in measure_mixing(sample(vectors), None).problem
 
 

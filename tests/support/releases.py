@@ -10,18 +10,19 @@ from quantgate_components.store.publish import publish
 from quantgate_components.store.store import LATEST, Store
 
 
-def selected_copy(run, folder, store, variant=0, head=0, *, other_vectors=False):
-    """The output of a select step, for another store."""
+def selected_copy(run, folder, store, variant=0, head=0, *, turned=0, reindex=False):
+    """The output of a select step, for another store. Its vectors are `turned` by so many radians."""
     folder = run.selected.copy(folder)
     report = json.loads((folder / "report.json").read_text())
     report["plan"] |= {"head": head, "run_id": f"{head}-{variant}"}
     report["plan"] |= {key: report["plan"][key] + "f" * variant for key in ("key", "inputs")}
     report["plan"]["request"]["store"] = str(store)
     report["plan"]["source"]["revision"] += "+" * variant
-    if other_vectors:
-        report["plan"]["request"]["reindex"] = True
+    report["plan"]["request"]["reindex"] = reindex
+    if turned:
         sample = dict(np.load(folder / "sample.npz"))
-        np.savez(folder / "sample.npz", ids=sample["ids"], vectors=sample["vectors"][:, ::-1])
+        in_pairs = sample["vectors"].view(np.complex64) * np.complex64(np.exp(1j * turned))
+        np.savez(folder / "sample.npz", ids=sample["ids"], vectors=in_pairs.view(np.float32))
     (folder / "report.json").write_text(json.dumps(report))
     with (folder / "artifact/quantgate.json").open("a") as manifest:
         manifest.write(" " * variant)

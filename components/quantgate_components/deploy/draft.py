@@ -86,10 +86,10 @@ def draft_deploy(
         )
     deployment = Deployment(namespace=site.namespace, settings=site.settings, image=image, canary=canary)
     head = len(site.releases) if destination.head is None else destination.head
-    changes = {"origin": None if digest else chosen.environment, "deployment": deployment}
+    changes = {"origin": None if digest else chosen.environment, "deployment": deployment, "reindex": reindex}
     release = successor(chosen, site.environment, head, by).model_copy(update=changes)
     draft = Draft.of(store, release, site.releases[head - 1] if head else None)
-    _check_mixing(store, draft.live, release, reindex=reindex)
+    _check_mixing(store, site.releases[:head], release)
     return draft
 
 
@@ -98,28 +98,30 @@ def draft_rollback(
 ) -> tuple[Release, Release]:
     """Return the rollback and the release that it replaces."""
     live = store.live(environment)
-    target = rollback_target(store.releases(environment)[: live.number], number)
+    releases = store.releases(environment)[: live.number]
+    target = rollback_target(releases, number)
     deployment = target.deployment
     if deployment and live.deployment:
         deployment = live.deployment.model_copy(
             update={"settings": deployment.settings, "image": deployment.image, "canary": None}
         )
-    changes = {"restores": target.number, "deployment": deployment}
+    changes = {"restores": target.number, "deployment": deployment, "reindex": reindex}
     release = successor(target, environment, live.number, by).model_copy(update=changes)
-    _check_mixing(store, live, release, reindex=reindex)
+    _check_mixing(store, releases, release)
     return release, live
 
 
-def _check_mixing(store: Store, live: Release | None, release: Release, *, reindex: bool) -> None:
-    if not live or live.digest == release.digest:
+def _check_mixing(store: Store, earlier: list[Release], release: Release) -> None:
+    if not earlier or earlier[-1].digest == release.digest:
         return
-    from quantgate_components.gate.mixing import measure_mixing
+    from quantgate_components.gate.mixing import mixing_with
 
-    if (mixing := measure_mixing(store.sample(live.run), store.sample(release.run))) and mixing.problem:
+    mixing, other = mixing_with(store, earlier, store.sample(release.run)) or (None, release)
+    if mixing and mixing.problem:
         if release.deployment and release.deployment.canary:
             raise RefusedError(f"A canary would mix vectors that do not match ({mixing.problem}): leave --canary out.")
-        if not reindex:
-            raise RefusedError(mixing.refusal(live.number, live.environment))
+        if not release.reindex:
+            raise RefusedError(mixing.refusal(other.number, other.environment))
 
 
 def successor(chosen: Release, environment: str, head: int, by: str) -> Release:

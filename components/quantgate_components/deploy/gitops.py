@@ -83,6 +83,6 @@ def _as_applied(store: Store, site: Site, service: Json, by: str) -> Release:
         settings=settings.changed({key: value for key, value in stated.items() if value}),
         canary=predictor.get("canaryTrafficPercent"),
     )
-    intent = pending.model_dump(include={"origin", "restores", "by"}) if pending else {}
+    intent = pending.model_dump(include={"origin", "restores", "reindex", "by"}) if pending else {}
     release = successor(chosen, site.environment, len(site.releases), by)
     return release.model_copy(update=intent | {"deployment": deployment})

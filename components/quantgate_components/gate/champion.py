@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 
 from quantgate_components.data.rows import Row
 from quantgate_components.gate.bounds import ALPHA
-from quantgate_components.gate.mixing import measure_mixing
+from quantgate_components.gate.mixing import mixing_with
 from quantgate_components.gate.results import Comparison, LabelledChange, Standing
 from quantgate_components.report.report import Report
 from quantgate_components.store.records import Release
@@ -34,14 +34,14 @@ def compare(
             unscored = "" if labelled else "Fewer than two rows can be scored."
         except InputError as error:  # A live artifact that is damaged must not stand in the way of its replacement.
             unscored = str(error)
-    mixing = measure_mixing(store.sample(live.run), sample)
+    mixing, other = mixing_with(store, store.releases(live.environment)[: live.number], sample) or (None, live)
     if labelled and labelled.high < 0 and labelled.live - labelled.new > plan.thresholds["live_drop"]:
         refusal = (
             f"It matches its source, but is clearly worse than release {live.number} on your labels: its score "
             f"({labelled.name}) is {labelled.new:.3f}, against {labelled.live:.3f}."
         )
     elif mixing and mixing.problem and not plan.request.reindex:
-        refusal = mixing.refusal(live.number, live.environment)
+        refusal = mixing.refusal(other.number, other.environment)
     return Comparison(
         release=live.number,
         live=_standing(champion),

@@ -1,6 +1,7 @@
 """Whether two embedding artifacts' vectors can share one index. Each run keeps a sample, so no model is loaded."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,8 @@ from quantgate_components.data.sources import probes
 from quantgate_components.gate.results import Mixing
 
 if TYPE_CHECKING:
+    from quantgate_components.store.records import Release
+    from quantgate_components.store.store import Store
     from quantgate_runtime.encoder.embedding import Embedder
 
 # Two artifacts of one source that both pass `balanced` may be this far apart.
@@ -30,6 +33,19 @@ async def write_sample(model: Embedder, path: Path) -> None:
         ids += [text_hash(f"{role} {text}") % 2**63 for text in texts]
         vectors.append(await embed_all(model, texts, role))
     np.savez(path, ids=np.array(ids), vectors=np.concatenate(vectors))
+
+
+def mixing_with(store: Store, releases: Sequence[Release], new: bytes | None) -> tuple[Mixing, Release] | None:
+    """With the live release, and with the first whose vectors the index may hold, since small changes add up."""
+    if not (mixing := measure_mixing(store.sample(releases[-1].run), new)):
+        return None
+    since = max((place for place, release in enumerate(releases) if release.reindex), default=0)
+    if not mixing.problem:
+        earlier = ((measure_mixing(store.sample(release.run), new), release) for release in releases[since:-1])
+        drift, first = next((entry for entry in earlier if entry[0]), (None, releases[-1]))
+        if drift and drift.problem:
+            return drift, first
+    return mixing, releases[-1]
 
 
 def measure_mixing(live: bytes | None, new: bytes | None) -> Mixing | None:

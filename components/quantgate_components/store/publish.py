@@ -140,6 +140,7 @@ def _release(store: Store, plan: Plan, record: RunRecord) -> bool:
         run=record.run,
         by=plan.request.requested_by,
         at=datetime.now(UTC),
+        reindex=plan.request.reindex,
     )
     before = _champion(store, plan)
     if not (before and before.digest == record.digest) and store.append(release):

@@ -65,4 +65,6 @@ class Release(Frozen):
     """The environment that the artifact was taken from."""
     restores: int | None = None
     """For a rollback, the release that it went back to."""
+    reindex: bool = False
+    """Whoever released it undertook to make the stored vectors again."""
     deployment: Deployment | None = None

@@ -5,6 +5,7 @@ from typing import Any
 
 from kfp import dsl, kubernetes
 from kfp.dsl import PipelineTask
+from kfp.dsl.structures import ResourceSpec
 
 from quantgate_components.store.location import CLAIMS
 
@@ -52,7 +53,8 @@ class Pods:
     def small(self, task: PipelineTask, title: str) -> PipelineTask:
         """Nothing is cached: KFP's cache key knows neither the node's CPU nor what a branch points to now."""
         task.set_display_name(title).set_caching_options(False)
-        task.set_cpu_request("250m").set_memory_request("512Mi").set_memory_limit("4Gi")
+        # KFP's setters each walk the whole stack, which takes seconds in all once torch is imported.
+        task.container_spec.resources = ResourceSpec(cpu_request="250m", memory_request="512Mi", memory_limit="4Gi")
         if not self.local:
             # Only for a pod that was lost with its node. Bad input would fail again, and the local runner repeats that.
             task.set_retry(2, backoff_duration="30s", policy="OnError")
@@ -63,10 +65,12 @@ class Pods:
         return with_secret(task, "quantgate-store", *_STORE_KEYS)
 
     def large(self, task: PipelineTask, title: str, size: Size) -> PipelineTask:
-        # KFP's setters do not pass an outer step's output into a branch by themselves.
+        # Otherwise KFP would not pass an outer step's output into a branch.
         task.register_pipeline_channels([size.cpus, size.memory])
-        self.small(task, title).set_cpu_request(size.cpus).set_cpu_limit(size.cpus)
-        return task.set_memory_request(size.memory).set_memory_limit(size.memory)
+        cpus, memory = str(size.cpus), str(size.memory)
+        resources = ResourceSpec(cpu_request=cpus, cpu_limit=cpus, memory_request=memory, memory_limit=memory)
+        self.small(task, title).container_spec.resources = resources
+        return task
 
     def placed(self, task: PipelineTask, title: str, size: Size) -> PipelineTask:
         return place(self.large(task, title, size), size.affinity, size.tolerations)

@@ -1,5 +1,6 @@
 """How much memory this process may use."""
 
+import ctypes
 import os
 from pathlib import Path
 
@@ -14,3 +15,9 @@ def limit(root: Path = Path("/")) -> int:
     values = [file.read_text().strip() for file in files if file.exists()]
     physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return min([physical, *(int(value) for value in values if value != "max")])
+
+
+def give_back() -> None:
+    """glibc keeps freed memory that lies between live blocks, until it is asked."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

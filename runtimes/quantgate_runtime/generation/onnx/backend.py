@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from quantgate_runtime import cpu
+from quantgate_runtime import cpu, memory
 from quantgate_runtime.encoder.session import GRAPH
 from quantgate_runtime.generation.backend import Chunk, Logits
 from quantgate_runtime.generation.onnx.cache import Cache
@@ -28,6 +28,8 @@ class OnnxBackend:
         # A large model's FP32 graph is only checked and calibrated, straight from its file.
         mapped = weights > 0.7 * limits.memory
         self._session = DecoderSession(folder / GRAPH, limits.threads, prepack=not mapped)
+        # Packing the weights leaves gaps of over half their size.
+        memory.give_back()
         geometry, self._width = self._session.geometry, self._session.results[0].shape[1]
         last_pages = geometry.tensors * geometry.heads * mmap.PAGESIZE
         footprint = Footprint(0 if mapped else weights, geometry.bytes_per_token, last_pages, self._width)
